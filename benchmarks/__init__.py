@@ -1,0 +1,1 @@
+"""Benchmarks. Run them with `make bench`; docs/performance.md has the method and the figures."""

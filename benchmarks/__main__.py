@@ -1,0 +1,120 @@
+"""python -m benchmarks [speed] [scale] [evening] [personal] [practice] [lab]: by default, all of them."""
+
+import compileall
+import os
+import platform
+import statistics
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import nbformat
+from dateutil.parser import isoparse
+from nbclient import NotebookClient
+
+from regression_course import scaffold
+from regression_course.build.practice import build_practice
+from regression_course.course import Course
+from regression_course.master import read_source
+
+from . import otter
+from .measuring import Run, collected_class, plain_copy, timed
+
+PLAIN_SAMPLE = 5
+
+
+def _notebooks(folder: Path) -> int:
+    return len(list(folder.glob("submitted/*/*/*.ipynb")))
+
+
+def _grade(folder: Path, assignment: str, label: str) -> float:
+    run, count = timed(folder, "regcourse", "grade", assignment), _notebooks(folder)
+    print(f"{label}: {count} notebooks in {run.seconds:.1f} s, {1000 * run.seconds / count:.1f} ms each, peak {run.peak_mb:.0f} MB")
+    return run.seconds / count
+
+
+def _against_plain(scratch: Path, assignment: str) -> float:
+    collected_class(folder := scratch / "ours", assignment, 100)
+    plain = plain_copy(folder, scratch / "plain", PLAIN_SAMPLE)
+    ours = _grade(folder, assignment, f"regcourse grade {assignment}, 100 students")
+    theirs = timed(plain, "nbgrader", "autograde", assignment).seconds / _notebooks(plain)
+    print(f"plain nbgrader: {_notebooks(plain)} notebooks, {theirs:.2f} s each; regcourse is {theirs / ours:.1f} times as fast")
+    return ours
+
+
+def speed(scratch: Path) -> None:
+    ours, folder = _against_plain(scratch, "seance5"), scratch / "ours"
+    again = timed(folder, "regcourse", "grade", "seance5").seconds
+    print(f"second run: {again:.2f} s, {again / (ours * _notebooks(folder)):.1%} of the first")
+    if otter.is_installed():
+        theirs = otter.seconds_per_notebook(scratch / "plain", scratch / "otter")
+        print(f"Otter-Grader, no container: {theirs:.2f} s each; regcourse is {theirs / ours:.1f} times as fast")
+    else:
+        print("Otter-Grader is not installed; `pip install otter-grader` adds it to this comparison")
+
+
+def scale(scratch: Path) -> None:
+    times = []
+    for size in (100, 1000):
+        collected_class(scratch / str(size), "seance5", size)
+        times.append(_grade(scratch / str(size), "seance5", f"{size} students"))
+    print(f"time per notebook at 1000 is {times[1] / times[0]:.2f} times that at 100")
+
+
+def evening(scratch: Path) -> None:
+    runs: dict[str, Run] = {"collect": collected_class(scratch, "seance5", 300)}
+    grading = _grade(scratch, "seance5", "300 students") * _notebooks(scratch)
+    filling = ("-o", "filled.csv", "--worksheet", "moodle/worksheet.csv")
+    for command, *options in (("feedback",), ("export", *filling), ("report",)):
+        runs[command] = timed(scratch, "regcourse", command, "seance5", *options)
+    print(", ".join(f"{command} {run.seconds:.1f} s" for command, run in runs.items()), end=": ")
+    print(f"together {sum(run.seconds for run in runs.values()) / grading:.0%} of grade")
+
+
+def personal(scratch: Path) -> None:
+    times = []
+    for edition in ("common", "personal"):
+        collected_class(scratch / edition, "seance5", 100, personal=edition == "personal")
+        times.append(_grade(scratch / edition, "seance5", f"{edition} edition"))
+    print(f"personal takes {times[1] / times[0]:.2f} times as long")
+
+
+def practice(scratch: Path) -> None:
+    """Every check of every practice notebook, with the solutions in place, as a real kernel times it."""
+    scaffold.init(scratch)
+    course = Course.open(scratch)
+    for assignment in course.assignments():
+        folder, times = build_practice(course, assignment).with_suffix(""), []
+        for source in course.source_notebooks(assignment):
+            solutions = {cell["id"]: cell["source"] for cell in read_source(source)["cells"] if "BEGIN SOLUTION" in cell["source"]}
+            notebook = nbformat.read(folder / source.name, 4)
+            for cell in notebook.cells:
+                cell.source = solutions.get(cell.id, cell.source)
+            NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
+            for stamps in (cell.metadata.execution for cell in notebook.cells if cell.source.startswith("verifier(")):
+                times.append(1000 * (isoparse(stamps["iopub.status.idle"]) - isoparse(stamps["iopub.status.busy"])).total_seconds())
+        print(f"{assignment}: {len(times)} checks, median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+
+
+def lab(scratch: Path) -> None:
+    _against_plain(scratch, "tp")
+
+
+def main() -> None:
+    parts: dict[str, Callable[[Path], None]] = {part.__name__: part for part in (speed, scale, evening, personal, practice, lab)}
+    if not set(sys.argv[1:]) <= set(parts):
+        raise SystemExit(__doc__)
+    # Without bytecode every kernel compiles its imports, and plain nbgrader looks far slower than it is.
+    for folder in (sysconfig.get_path("purelib"), *Path(__file__).parents[1].glob("regression_*")):
+        compileall.compile_dir(folder, quiet=2, workers=0)
+    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+    for name in sys.argv[1:] or parts:
+        print(f"\n[{name}]", flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

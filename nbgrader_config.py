@@ -1,0 +1,27 @@
+from regression_course.plugins import plug_in
+
+c = get_config()  # noqa: F821
+
+c.CourseDirectory.course_id = "regression"
+
+# nbgrader's generate_assignment, autograde and generate_feedback, and Formgrader's buttons,
+# then do what regcourse's build, grade and feedback do.
+plug_in(c)
+
+# Limits on a student's code.
+c.Grading.cell_seconds = 15
+c.Grading.notebook_seconds = 120
+c.Grading.memory_mb = 2048
+c.Grading.file_mb = 50  # each file that it writes, and its scratch folder as a whole
+c.Grading.output_characters = 20_000  # text kept per cell
+c.Grading.figures_mb = 5  # images kept per notebook
+
+# Limits on what is handed in.
+c.Grading.notebook_mb = 50
+c.Grading.notebook_cells = 1000
+c.Grading.submission_mb = 200  # one student's files, unpacked
+c.Grading.collection_mb = 5000  # one call of `regcourse collect`, unpacked
+
+# Late work. Set the due date with `nbgrader db assignment add seance5 --duedate "2027-01-15 23:59 UTC"`.
+# c.LateSubmissionPlugin.penalty_method = "zero"
+# c.Exchange.timezone = "Africa/Dakar"  # the zone of the dates in Moodle's worksheet; UTC by default

@@ -1,0 +1,1 @@
+"""The regcourse command and the nbgrader plug-ins. Knows nothing of regression."""

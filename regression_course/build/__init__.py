@@ -1,0 +1,1 @@
+"""From source/ to the editions that are handed out."""

@@ -1,0 +1,1 @@
+"""From Moodle's zip, or a folder of files, to submitted/."""

@@ -1,0 +1,1 @@
+"""From the gradebook to feedback, spreadsheets and the report."""

@@ -1,0 +1,1 @@
+"""The page on which assistants mark written answers."""

@@ -1,0 +1,31 @@
+"""JSON messages over a socket. Nothing that a student's process sends is ever unpickled."""
+
+import json
+import socket
+from typing import Any
+
+LONGEST_MESSAGE = 32 * 1024 * 1024
+
+
+class Channel:
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection, self._received = connection, bytearray()
+
+    def send(self, message: Any) -> None:
+        self.connection.sendall(json.dumps(message).encode() + b"\n")
+
+    def poll(self) -> Any:
+        """Read once. Returns the message if that completed one, and None otherwise."""
+        chunk = self.connection.recv(1 << 18)
+        self._received += chunk
+        if not chunk or len(self._received) > LONGEST_MESSAGE:
+            raise EOFError
+        if not chunk.endswith(b"\n"):
+            return None
+        message, self._received = self._received, bytearray()
+        return json.loads(message)
+
+    def receive(self) -> Any:
+        while (message := self.poll()) is None:
+            pass
+        return message

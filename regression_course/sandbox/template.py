@@ -1,0 +1,76 @@
+"""The process from which confined students' processes are forked, one at a time.
+
+It has imported the libraries, and has never held a solution, a secret or anyone's work.
+"""
+
+import contextlib
+import gc
+import json
+import os
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+from pathlib import Path
+
+from . import policy
+from .shell import make_shell, run_cell, serve
+
+# Makes the imports that IPython and matplotlib would otherwise make in every student's process.
+_WARM_UP = """
+import numpy, pandas, matplotlib.pyplot
+matplotlib.pyplot.plot([0, 1], label="a"); matplotlib.pyplot.legend()
+print(pandas.DataFrame({"a": [0.5]}))
+numpy.random.default_rng(0).normal(size=2)
+"""
+
+
+def main() -> None:
+    settings = json.loads(sys.argv[1])
+    control = socket.socket(fileno=settings["control"])
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    rules, calls = (
+        policy.readable(Path(settings["course"]), Path(settings["home"])),
+        policy.system_call_filter(),
+    )
+    shell = make_shell()
+    for source in (_WARM_UP, *settings["imports"]):
+        run_cell(shell, source, 1000)
+    shell.reset(new_session=False)
+    gc.collect()
+    gc.freeze()  # Collections in a child would copy every page that they look at.
+    while True:
+        request, descriptors, _, _ = socket.recv_fds(control, 4096, 1)
+        if not descriptors:
+            break
+        scratch = request.decode()
+        if (child := os.fork()) == 0:
+            try:
+                control.close()
+                os.chdir(scratch)
+                tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = scratch
+                sys.path.append(scratch)
+                policy.confine(rules, calls, scratch, settings["memory"], settings["file_size"])
+                os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
+                connection = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptors[0])
+                connection.sendall(b"!")
+                serve(shell, connection)
+            except Exception as error:
+                print(repr(error), file=sys.stderr, flush=True)
+            finally:
+                os._exit(1)
+        os.close(descriptors[0])
+        # The grader says when it is done. If it dies instead, the end of its socket says the same.
+        with contextlib.suppress(OSError):
+            control.recv(1)
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+        with contextlib.suppress(OSError):
+            control.sendall(b"!")
+    shutil.rmtree(settings["scratch"], ignore_errors=True)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""Who the students are."""
+
+from dataclasses import dataclass
+
+from .gradebook import NAMES, Transaction
+
+
+@dataclass
+class Person:
+    id: str
+    name: str = ""
+    number: str = ""
+    email: str = ""
+
+    @property
+    def identifiers(self) -> list[str]:
+        """What this student may type in the personal edition."""
+        return list(dict.fromkeys(filter(None, [self.number, self.email, self.id])))
+
+
+def everyone(transaction: Transaction) -> dict[str, Person]:
+    rows = transaction.rows(
+        """SELECT s.id, s.first_name, s.last_name, s.lms_user_id, s.email, n.name
+        FROM student s LEFT JOIN regcourse_name n ON n.student_id = s.id"""
+    )
+    return {
+        row.id: Person(
+            row.id,
+            row.name or " ".join(filter(None, [row.first_name, row.last_name])),
+            row.lms_user_id or "",
+            row.email or "",
+        )
+        for row in rows
+    }
+
+
+def enrol(transaction: Transaction, student: str) -> None:
+    if not transaction.rows("SELECT 1 FROM student WHERE id = :id", id=student):
+        transaction.insert("student", {"id": student})
+
+
+def save(transaction: Transaction, person: Person) -> None:
+    enrol(transaction, person.id)
+    transaction.put(NAMES, student_id=person.id, name=person.name)
+    transaction.run(
+        "UPDATE student SET first_name = NULL, last_name = :name, lms_user_id = :number, email = :email WHERE id = :id",
+        id=person.id,
+        name=person.name.translate(str.maketrans('<>"', "‹›”"))[:128] or None,
+        number=person.number or None,
+        email=person.email or None,
+    )
+
+
+def participants(transaction: Transaction, assignment: str) -> dict[int, str]:
+    """Students' ids by Moodle's number for them in this assignment."""
+    query = "SELECT participant, student_id FROM regcourse_participant WHERE assignment = :assignment"
+    return dict(transaction.rows(query, assignment=assignment))

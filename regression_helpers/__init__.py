@@ -1,0 +1,21 @@
+"""Reference solutions, and the marking call of the hidden tests. For teachers only."""
+
+from .marking import mark
+from .metrics import mae, mse, r2, rmse
+from .models import Line, LinearFit, fit_line, fit_linear, fit_ridge, gradient, gradient_descent, ridge_slope
+
+__all__ = [
+    "Line",
+    "LinearFit",
+    "fit_line",
+    "fit_linear",
+    "fit_ridge",
+    "gradient",
+    "gradient_descent",
+    "mae",
+    "mark",
+    "mse",
+    "r2",
+    "ridge_slope",
+    "rmse",
+]

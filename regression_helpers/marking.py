@@ -1,0 +1,79 @@
+"""`mark`, the one call that a hidden test makes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from regression_tutor.display import notice
+from regression_tutor.forms import Choice, Function, Number, Row
+from regression_tutor.session import current
+from regression_tutor.text import fill, french
+
+from .judging import judge
+from .question import HEADLINES, Marked, Question, Rule
+
+CASES_PER_FUNCTION = 6
+
+
+@dataclass(frozen=True, repr=False)
+class Score:
+    """A test cell's result: a plain float for nbgrader, French for whoever reads the copy."""
+
+    answers: list[Marked]
+
+    def __float__(self) -> float:
+        return round(float(sum(marked.points for marked in self.answers)), 4)
+
+    def __repr__(self) -> str:
+        return repr(float(self))
+
+    def _repr_html_(self) -> str:
+        lines = []
+        for marked in self.answers:
+            headline, colour = HEADLINES[marked.verdict.status]
+            headline = f"{french(marked.points, 2)} / {french(marked.question.points)}. {headline}"
+            lines.append(notice(colour, marked.question.name, headline, marked.explanation))
+        return "".join(lines)
+
+
+def mark(
+    name: str,
+    expected: Any,
+    *,
+    points: float = 1,
+    follows: Rule | Sequence[Rule] = (),
+    slips: Mapping[str, Any] | None = None,
+    cases: Callable[[np.random.Generator], Sequence[Any]] | None = None,
+    hints: Sequence[str] = (),
+    worked: str = "",
+) -> Score:
+    """Mark one answer, and return the score of all those that the cell's `verifier` names.
+
+    docs/teacher.md describes each argument.
+    """
+    session = current()
+    if name not in session.last_checked:
+        raise ValueError(f"mark({name!r}) must follow a verifier({name!r}) in the same cell")
+    form = session.forms[name]
+    if isinstance(form, Function) and cases is None:
+        raise ValueError(f"{name!r} is a function: give `cases`, to try it on unseen data")
+    if isinstance(form, Choice) and expected not in form.options:
+        raise ValueError(f"{expected!r} is not one of the options of {name!r}")
+    if isinstance(form, Number | Row):
+        expected = form.parse(np.ravel(expected))
+    right = {other: marked.question.expected for other, marked in session.marked.items()}
+    question = Question(
+        name,
+        form,
+        expected,
+        points,
+        [follows] if callable(follows) else follows,
+        slips or {},
+        [cases(np.random.default_rng(seed)) for seed in range(CASES_PER_FUNCTION)] if cases else [],
+        hints,
+        fill(worked, {**session.namespace, **right, name: expected}),
+    )
+    session.marked[name] = judge(question, session.read(name), session.marked)
+    return Score([session.marked[checked] for checked in session.last_checked if checked in session.marked])

@@ -1,0 +1,27 @@
+"""What runs beside the student: reading answers, checking their form, tables and figures.
+
+This package is copied into every handout, so it holds no solution.
+"""
+
+from . import figures
+from .check import verifier
+from .display import show, table
+from .forms import Chart, Choice, Frame, Function, Number, Row
+from .personal import personal_data
+from .session import answer, expect
+
+__all__ = [
+    "Chart",
+    "Choice",
+    "Frame",
+    "Function",
+    "Number",
+    "Row",
+    "answer",
+    "expect",
+    "figures",
+    "personal_data",
+    "show",
+    "table",
+    "verifier",
+]

@@ -1,0 +1,87 @@
+"""Turns a drawing function into a PNG in the notebook. Drawing is most of the cost of grading a copy."""
+
+import base64
+import functools
+import io
+import pickle
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from .session import current
+
+BLUE, ORANGE, GREEN, RED, GREY = "#1f6fb2", "#d9730d", "#2a8a5b", "#c0392b", "#666666"
+HEIGHT, DOTS_PER_INCH = 3.3, 90
+
+_illustrations: dict[bytes, bytes] = {}
+
+
+def _tick(value: float, _position: int) -> str:
+    return f"{value:g}".replace(".", ",").replace("-", "−")
+
+
+def panels(count: int, x_label: str, y_label: str, share_y: bool = True) -> list[Any]:
+    """Axes side by side. Margins are fixed, because fitting them would draw everything twice."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    width = 6.4 if count == 1 else 9.2
+    figure = Figure(figsize=(width, HEIGHT), dpi=DOTS_PER_INCH)
+    FigureCanvasAgg(figure)
+    margins = {"left": 0.8 / width, "right": 0.98, "bottom": 0.16, "top": 0.89, "wspace": 0.07}
+    if not share_y:
+        margins["wspace"] = 0.2
+    row = list(figure.subplots(1, count, sharey=share_y, squeeze=False, gridspec_kw=margins)[0])
+    for axes in row:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.set_xlabel(x_label)
+        axes.xaxis.set_label_coords(0.5, -0.13)
+        axes.yaxis.set_label_coords(-0.55 * count / (width - 1), 0.5)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(_tick)
+            axis.get_major_locator().set_params(nbins=5 if count < 3 else 4, steps=[1, 2, 5, 10])
+    row[0].set_ylabel(y_label)
+    return row
+
+
+def title(axes: Any, text: str) -> None:
+    axes.set_title(text, fontsize=10.5, y=1)
+
+
+def legend(axes: Any, place: str = "upper left") -> None:
+    axes.legend(loc=place, fontsize=9, framealpha=0.7, edgecolor="none")
+
+
+class Drawing:
+    """Decorates a function that draws on `panels` and returns them."""
+
+    def __init__(self, draw: Callable[..., list[Any]]) -> None:
+        self.draw = draw
+        functools.update_wrapper(self, draw)
+
+    def png(self, *arguments: Any, **keywords: Any) -> bytes:
+        from PIL import Image
+
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            canvas = self.draw(*arguments, **keywords)[0].figure.canvas
+            canvas.draw()
+        picture = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
+        file = io.BytesIO()
+        picture.quantize(128, Image.Quantize.FASTOCTREE).save(file, "png", compress_level=3)
+        return file.getvalue()
+
+    def __call__(self, *arguments: Any, illustration: bool = False, **keywords: Any) -> None:
+        """Show the figure. An `illustration` is the same for everyone, so a grader draws it once."""
+        session = current()
+        if not (session.shows and session.draws):
+            return
+        key = pickle.dumps((self.draw.__name__, arguments, keywords)) if illustration else b""
+        try:
+            png = _illustrations.get(key) or self.png(*arguments, **keywords)
+        except (ValueError, ArithmeticError):
+            session.publish({"text/plain": "Vos valeurs ne permettent pas de tracer cette figure."})
+            return
+        if illustration:
+            _illustrations[key] = png
+        session.publish({"image/png": base64.b64encode(png).decode(), "text/plain": "<figure>"})

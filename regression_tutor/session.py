@@ -1,0 +1,67 @@
+"""The notebook being run: the answers that it expects, and where they come from."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from .forms import Form, Reading
+from .typed import AnswerLines
+from .values import Refused, plain_copy
+
+
+@dataclass
+class Session:
+    """In a kernel, answers are the notebook's variables. A grader supplies a subclass."""
+
+    namespace: dict[str, Any] = field(default_factory=dict)
+    forms: dict[str, Form] = field(default_factory=dict)
+    last_checked: tuple[str, ...] = ()
+    marked: dict[str, Any] = field(default_factory=dict)
+    shows: bool = True
+    draws: bool = True
+
+    def fetch(self, name: str) -> Any:
+        return plain_copy(self.namespace.get(name, ...))
+
+    def read(self, name: str) -> Reading:
+        if name not in self.forms:
+            raise Refused(f"« {name} » n'est pas une réponse attendue : exécutez la première cellule.")
+        return self.forms[name].read(self.fetch(name))
+
+    def publish(self, bundle: dict[str, Any]) -> None:
+        from IPython.display import display
+
+        display(bundle, raw=True)
+
+
+_sessions = [Session()]
+
+
+def current() -> Session:
+    return _sessions[-1]
+
+
+@contextlib.contextmanager
+def using(session: Session) -> Iterator[None]:
+    _sessions.append(session)
+    try:
+        yield
+    finally:
+        _sessions.pop()
+
+
+def expect(**forms: Form) -> None:
+    """Declare the notebook's answers, by name."""
+    session = current()
+    session.namespace, session.forms, session.marked = sys._getframe(1).f_globals, forms, {}
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell is not None and shell.user_ns is session.namespace:
+        AnswerLines(forms, shell).install()
+
+
+def answer(name: str) -> Any:
+    """The student's answer for a figure to draw, or None if there is none to read."""
+    session = current()
+    return session.read(name).value if session.shows and session.draws else None
