@@ -31,7 +31,10 @@ def _notebooks(folder: Path) -> int:
 
 def _grade(folder: Path, assignment: str, label: str) -> float:
     run, count = timed(folder, "regcourse", "grade", assignment), _notebooks(folder)
-    print(f"{label}: {count} notebooks in {run.seconds:.1f} s, {1000 * run.seconds / count:.1f} ms each, peak {run.peak_mb:.0f} MB")
+    print(
+        f"{label}: {count} notebooks in {run.seconds:.1f} s, {1000 * run.seconds / count:.1f} ms each, "
+        f"peak {run.peak_mb:.0f} MB"
+    )
     return run.seconds / count
 
 
@@ -40,7 +43,10 @@ def _against_plain(scratch: Path, assignment: str) -> float:
     plain = plain_copy(folder, scratch / "plain", PLAIN_SAMPLE)
     ours = _grade(folder, assignment, f"regcourse grade {assignment}, 100 students")
     theirs = timed(plain, "nbgrader", "autograde", assignment).seconds / _notebooks(plain)
-    print(f"plain nbgrader: {_notebooks(plain)} notebooks, {theirs:.2f} s each; regcourse is {theirs / ours:.1f} times as fast")
+    print(
+        f"plain nbgrader: {_notebooks(plain)} notebooks, {theirs:.2f} s each; "
+        f"regcourse is {theirs / ours:.1f} times as fast"
+    )
     return ours
 
 
@@ -50,7 +56,9 @@ def speed(scratch: Path) -> None:
     print(f"second run: {again:.2f} s, {again / (ours * _notebooks(folder)):.1%} of the first")
     if otter.is_installed():
         theirs = otter.seconds_per_notebook(scratch / "plain", scratch / "otter")
-        print(f"Otter-Grader, no container: {theirs:.2f} s each; regcourse is {theirs / ours:.1f} times as fast")
+        print(
+            f"Otter-Grader, no container: {theirs:.2f} s each; regcourse is {theirs / ours:.1f} times as fast"
+        )
     else:
         print("Otter-Grader is not installed; `pip install otter-grader` adds it to this comparison")
 
@@ -88,14 +96,28 @@ def practice(scratch: Path) -> None:
     for assignment in course.assignments():
         folder, times = build_practice(course, assignment).with_suffix(""), []
         for source in course.source_notebooks(assignment):
-            solutions = {cell["id"]: cell["source"] for cell in read_source(source)["cells"] if "BEGIN SOLUTION" in cell["source"]}
+            solutions = {
+                cell["id"]: cell["source"]
+                for cell in read_source(source)["cells"]
+                if "BEGIN SOLUTION" in cell["source"]
+            }
             notebook = nbformat.read(folder / source.name, 4)
             for cell in notebook.cells:
                 cell.source = solutions.get(cell.id, cell.source)
             NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
-            for stamps in (cell.metadata.execution for cell in notebook.cells if cell.source.startswith("verifier(")):
-                times.append(1000 * (isoparse(stamps["iopub.status.idle"]) - isoparse(stamps["iopub.status.busy"])).total_seconds())
-        print(f"{assignment}: {len(times)} checks, median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+            for stamps in (
+                cell.metadata.execution for cell in notebook.cells if cell.source.startswith("verifier(")
+            ):
+                times.append(
+                    1000
+                    * (
+                        isoparse(stamps["iopub.status.idle"]) - isoparse(stamps["iopub.status.busy"])
+                    ).total_seconds()
+                )
+        print(
+            f"{assignment}: {len(times)} checks, median {statistics.median(times):.0f} ms, "
+            f"slowest {max(times):.0f} ms"
+        )
 
 
 def lab(scratch: Path) -> None:
@@ -103,7 +125,9 @@ def lab(scratch: Path) -> None:
 
 
 def main() -> None:
-    parts: dict[str, Callable[[Path], None]] = {part.__name__: part for part in (speed, scale, evening, personal, practice, lab)}
+    parts: dict[str, Callable[[Path], None]] = {
+        part.__name__: part for part in (speed, scale, evening, personal, practice, lab)
+    }
     if not set(sys.argv[1:]) <= set(parts):
         raise SystemExit(__doc__)
     # Without bytecode every kernel compiles its imports, and plain nbgrader looks far slower than it is.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jupyter_core.paths import jupyter_config_path
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config.loader import Config, PyFileConfigLoader
 
 from .errors import CourseError
 
@@ -44,7 +44,8 @@ class Course:
         for name, value in config.Grading.items():
             if name not in known or not isinstance(value, int | float) or not value > 0:
                 raise CourseError(
-                    f"c.Grading.{name} in {CONFIG_FILE}: expected a positive number for one of {', '.join(known)}."
+                    f"c.Grading.{name} in {CONFIG_FILE}: expected a positive number for one of "
+                    f"{', '.join(known)}."
                 )
         self.limits = Limits(**config.Grading)
 
@@ -84,7 +85,7 @@ class Course:
         return sorted((self.folder("source") / assignment).glob("[!.]*.ipynb"))
 
     def data_files(self, assignment: str) -> dict[str, bytes]:
-        """The other files of an assignment, which students get too. Backups of notebooks are not among them."""
+        """An assignment's other files, which students get too. Backups of notebooks are left out."""
         folder = self.folder("source") / assignment
         paths = {
             path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()

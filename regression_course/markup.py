@@ -15,7 +15,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from regression_tutor.text import french, points
 
 LONGEST_FORMULA = 2000
-_MATHML = "math mrow mi mn mo mtext mspace msub msup msubsup mfrac msqrt mroot mover munder munderover mstyle mtable mtr mtd"
+_MATHML = """math mrow mi mn mo mtext mspace msub msup msubsup mfrac msqrt mroot
+mover munder munderover mstyle mtable mtr mtd"""
 _MATHML_ATTRIBUTES = {"display", "displaystyle", "scriptlevel", "stretchy", "accent", "mathvariant", "width"}
 _CLEANER = nh3.Cleaner(tags=set(_MATHML.split()), attributes={"*": _MATHML_ATTRIBUTES})
 

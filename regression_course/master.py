@@ -110,7 +110,8 @@ class Notebook:
         return dataclasses.replace(self, cells=cells)
 
     def personal_edition(self) -> "Notebook":
-        stub = f'# Votre numéro d\'étudiant ou votre adresse électronique, entre les guillemets :\n{IDENTIFIER} = ""'
+        request = "Votre numéro d'étudiant ou votre adresse électronique, entre les guillemets"
+        stub = f'# {request} :\n{IDENTIFIER} = ""'
         identity = Cell(IDENTIFIER, "identity", "code", stub, stub, {"deletable": False})
         expression = f'tutor.personal_data("{self.name}", {IDENTIFIER})'
         return self.reading_data_from(expression, list(self.pool[0]), [identity])

@@ -22,7 +22,7 @@ from .publish.feedback import write_feedback
 
 class _Stage(NotebookExporter):
     def __init__(self, parent: Any, **settings: Any) -> None:
-        super().__init__(parent=parent, **settings)
+        super().__init__(parent=parent, **settings)  # type: ignore[no-untyped-call]
         self.converter = parent
         parent.convert_notebooks = self._convert
 

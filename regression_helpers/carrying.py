@@ -22,6 +22,9 @@ def is_filler(given: Any, expected: Any) -> bool:
 def _versions(earlier: Marked) -> list[Any]:
     """The values that the student may have worked on with: their own, their own rounded, the right one."""
     given, question = earlier.reading.value, earlier.question
+    if callable(given) and earlier.verdict.status == "slip":
+        # The slip's own function stands in: an arbitrary wrong function would justify any value.
+        return [question.expected, question.slips[earlier.verdict.message]]
     if earlier.reading.state != "recorded" or callable(given) or is_filler(given, question.expected):
         return [question.expected]
     versions = [question.expected]

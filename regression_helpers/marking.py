@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from regression_tutor.display import notice
-from regression_tutor.forms import Choice, Function, Number, Row
+from regression_tutor.forms import Choice, Frame, Function, Number, Row
 from regression_tutor.session import current
 from regression_tutor.text import fill, french
 
@@ -61,7 +61,9 @@ def mark(
         raise ValueError(f"{name!r} is a function: give `cases`, to try it on unseen data")
     if isinstance(form, Choice) and expected not in form.options:
         raise ValueError(f"{expected!r} is not one of the options of {name!r}")
-    if isinstance(form, Number | Row):
+    if isinstance(form, Frame):
+        expected = np.ravel(expected).astype(float)
+    elif isinstance(form, Number | Row):
         expected = form.parse(np.ravel(expected))
     right = {other: marked.question.expected for other, marked in session.marked.items()}
     question = Question(

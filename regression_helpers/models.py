@@ -15,7 +15,7 @@ class Line:
     r2: float
 
     def predict(self, x: ArrayLike) -> Floats:
-        return self.slope * np.asarray(x, dtype=float) + self.intercept
+        return np.asarray(np.multiply(self.slope, x) + self.intercept, dtype=float)
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class LinearFit:
     coefficients: Floats
 
     def predict(self, X: ArrayLike) -> Floats:
-        return np.asarray(X, dtype=float) @ self.coefficients + self.intercept
+        return np.asarray(np.asarray(X) @ self.coefficients + self.intercept, dtype=float)
 
 
 def fit_ridge(X: ArrayLike, y: ArrayLike, alpha: float) -> LinearFit:

@@ -101,7 +101,8 @@ def nouveaux_nombres() -> None:
         if not callable(namespace.get(name)):
             namespace.pop(name, None)
     publish_markdown(
-        "**Voici vos nouvelles données.** Exécutez à nouveau le notebook depuis le haut, avec vos nouvelles réponses."
+        "**Voici vos nouvelles données.** Exécutez à nouveau le notebook depuis le haut, "
+        "avec vos nouvelles réponses."
     )
     cells = exercise.key["cells"]
     for data_cell, following in zip(cells, cells[1:], strict=False):

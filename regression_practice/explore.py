@@ -45,7 +45,8 @@ def line(x: Any, y: Any, x_label: str, y_label: str) -> None:
 
     def draw(slope: float, intercept: float) -> bytes:
         predictions = slope * x + intercept
-        name = f"a = {french(slope, 2)} ; b = {french(intercept, 2)} ; MSE = {french(ref.mse(y, predictions), 3)}"
+        cost = ref.mse(y, predictions)
+        name = f"a = {french(slope, 2)} ; b = {french(intercept, 2)} ; MSE = {french(cost, 3)}"
         return figures.fits.png(
             x, y, {name: predictions}, x_label, y_label, span=(y.min() - margin, y.max() + margin)
         )

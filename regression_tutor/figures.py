@@ -108,6 +108,24 @@ def descents(cost: Callable[[float], float], paths: Mapping[str, Any], span: Any
 
 
 @Drawing
+def valleys(curvatures: Mapping[str, tuple[float, float]]) -> list[Any]:
+    """Level lines of a cost in two coefficients, and a descent at a rate that its steeper side allows."""
+    row, turn = panels(len(curvatures), "coefficient 1", "coefficient 2"), np.linspace(0, 2 * np.pi, 90)
+    for axes, (name, (flat, steep)) in zip(row, curvatures.items(), strict=True):
+        title(axes, name)
+        for radius in range(1, 8):
+            ring = radius * np.cos(turn), radius * np.sqrt(flat / steep) * np.sin(turn)
+            axes.plot(*ring, color=BLUE, linewidth=0.6)
+        shrinking = 1 - min(1.8 / steep, 0.4 / flat) * np.array([flat, steep])
+        path = np.array([-4.5, 1]) * shrinking ** np.arange(16)[:, np.newaxis]
+        axes.plot(*path.T, "o-", color=ORANGE, markersize=3, label="pas successifs")
+        axes.plot(0, 0, "*", color=RED, markersize=10, label="minimum")
+        axes.set(xlim=(-5, 3), ylim=(-2.4, 2.4))
+    legend(row[0])
+    return row
+
+
+@Drawing
 def curves(
     x: Any, groups: Mapping[str, Mapping[str, Any]], x_label: str, y_label: str, at: float | None = None
 ) -> list[Any]:
@@ -116,13 +134,14 @@ def curves(
     for axes, (name, group) in zip(row, groups.items(), strict=True):
         given = {label: values for label, values in group.items() if values is not None}
         title(axes, name if given else f"{name} : {WAITING}")
-        axes.axhline(0, color=GREY, linewidth=0.6)
+        if any(np.min(values) <= 0 for values in given.values()):
+            axes.axhline(0, color=GREY, linewidth=0.6)
         for label, values in given.items():
             axes.plot(x, values, "o-" if len(x) < 15 else "-", label=label)
         if at is not None:
             axes.axvline(at, color=GREY, linestyle="--")
     if row[-1].get_legend_handles_labels()[0]:
-        legend(row[-1], "upper right")
+        legend(row[-1], "best")
     return row
 
 
@@ -163,14 +182,14 @@ def sums_of_squares(x: Any, y: Any, line: tuple[Any, Any], x_label: str, y_label
 
 
 @Drawing
-def intervals(groups: Mapping[str, Any], truth: float, y_label: str, shown: int = 100) -> list[Any]:
+def intervals(groups: Mapping[str, Any], truth: float, y_label: str) -> list[Any]:
     """Intervals as (low, high) pairs. Those that miss the true value are red."""
     row = panels(len(groups), "échantillon simulé", y_label)
     for axes, (name, bounds) in zip(row, groups.items(), strict=True):
         title(axes, name if bounds is not None else f"{name} : {WAITING}")
         axes.axhline(truth, color="black", linewidth=1, label="vraie valeur")
         if bounds is not None:
-            low, high = np.transpose(bounds[:shown])
+            low, high = np.transpose(bounds)
             missed = (low > truth) | (high < truth)
             for kept, colour, label in ((~missed, "#a9c7e2", "la contient"), (missed, RED, "la manque")):
                 _gaps(axes, np.flatnonzero(kept) + 1, low[kept], high[kept], colour, label)

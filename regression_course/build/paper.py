@@ -73,7 +73,7 @@ def _shown(cell: Cell, rehearsal: Rehearsal, folder: Path) -> Iterator[str]:
 
 
 def _exercise(solved: Rehearsal, untouched: Rehearsal, key: bool, folder: Path) -> tuple[list[str], float]:
-    """The notebook's blocks of Markdown, and the points that they offer. Parts that are all code are left out."""
+    """The notebook's blocks of Markdown, and their points. Parts that are all code are left out."""
     blocks, total = [], 0.0
     cells = [cell for cell in solved.notebook.cells if "screen" not in cell.tags and not cell.is_footer]
     for section, group in itertools.groupby(cells, lambda cell: cell.section):

@@ -1,4 +1,4 @@
-"""The practice edition. It holds solutions, so it has a folder of its own and never touches the graded one."""
+"""The practice edition. It holds solutions, so it has its own folder and never touches the graded one."""
 
 import json
 from pathlib import Path
@@ -15,11 +15,16 @@ from .prepare import INSTRUCTIONS_ID, prepare
 from .source import Source
 
 INSTRUCTIONS = """\
-> **Entraînement, non noté.** Exécutez les cellules dans l'ordre, avec **Maj + Entrée**, même celles qui sont \
-repliées, et remplacez chaque `...` par un résultat ou un calcul. La cellule `verifier` vous dit aussitôt s'il est \
-juste. En cas de blocage, exécutez `indice()` : les indices viennent un par un. `solution()` donne le corrigé."""
-_IMPORTS = "import regression_practice as entrainement\nfrom regression_practice import bilan, indice, nouveaux_nombres, solution, verifier"
-_NEW_NUMBERS = "# Pour recommencer avec d'autres données, retirez le # ci-dessous et exécutez la cellule.\n# nouveaux_nombres()"
+> **Entraînement, non noté.** Exécutez les cellules dans l'ordre, avec **Maj + Entrée**, même celles qui \
+sont repliées, et remplacez chaque `...` par un résultat ou un calcul. La cellule `verifier` vous dit \
+aussitôt s'il est juste. En cas de blocage, exécutez `indice()` : \
+les indices viennent un par un. `solution()` donne le corrigé."""
+_IMPORTS = """\
+import regression_practice as entrainement
+from regression_practice import bilan, indice, nouveaux_nombres, solution, verifier"""
+_NEW_NUMBERS = """\
+# Pour recommencer avec d'autres données, retirez le # ci-dessous et exécutez la cellule.
+# nouveaux_nombres()"""
 
 
 def _plain(name: str, cell_type: str, source: str, hidden: bool = False) -> dict[str, Any]:

@@ -16,9 +16,9 @@ from .rehearsal import Rehearsal, rehearse
 
 INSTRUCTIONS_ID = "mode-emploi"
 INSTRUCTIONS = """\
-> **Mode d'emploi.** Exécutez les cellules dans l'ordre, avec **Maj + Entrée**, même celles qui sont repliées. \
-Remplacez chaque `...` par un résultat calculé à la main, comme `12.5`, ou par un calcul en Python. \
-La cellule `verifier` dit si votre réponse est lisible ; elle ne dit pas si elle est juste."""
+> **Mode d'emploi.** Exécutez les cellules dans l'ordre, avec **Maj + Entrée**, même celles qui sont \
+repliées. Remplacez chaque `...` par un résultat calculé à la main, comme `12.5`, ou par un calcul en \
+Python. La cellule `verifier` dit si votre réponse est lisible ; elle ne dit pas si elle est juste."""
 
 
 def _stub(cell: Cell, forms: Mapping[str, Form]) -> str:

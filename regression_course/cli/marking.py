@@ -27,19 +27,22 @@ def collect(
 
     result = run(here(), assignment, path, roster)
     say(
-        f"Students with new work: {len(result.new)}; updated: {len(result.updated)}; unchanged: {len(result.unchanged)}."
+        f"Students with new work: {len(result.new)}; updated: {len(result.updated)}; unchanged: "
+        f"{len(result.unchanged)}."
     )
     if result.updated:
         say("The versions that were replaced are kept in earlier/.")
     for student, date in result.undated:
         say(
-            f"! {student}: the date {date!r} is unreadable or ambiguous. Write it in their timestamp.txt if it is late."
+            f"! {student}: the date {date!r} is unreadable or ambiguous. "
+            "Write it in their timestamp.txt if it is late."
         )
     for file, reason in result.unmatched:
         say(f"! {file}: {reason}")
     if result.unmatched:
         say(
-            f"{len(result.unmatched)} files match no student, and are kept in unmatched/{assignment}. Give a --roster, "
+            f"{len(result.unmatched)} files match no student, and are kept in unmatched/{assignment}. "
+            "Give a --roster, "
             "or put them in folders named by student number or e-mail, and collect again."
         )
     if result.unmatched or result.undated:

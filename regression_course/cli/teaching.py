@@ -53,7 +53,8 @@ def new(
     Example: regcourse new seance6 ex1_moyenne
     """
     say(
-        f"Wrote {shown(scaffold.new(here(), assignment, notebook))}. Edit it, then: regcourse build {assignment}"
+        f"Wrote {shown(scaffold.new(here(), assignment, notebook))}. Edit it, then: "
+        f"regcourse build {assignment}"
     )
 
 
@@ -85,7 +86,8 @@ def build(
     for master, archive in release.build(course, names, personal):
         numbers = "personal numbers" if master.personal else "the same numbers for everyone"
         say(
-            f"{master.assignment}: {len(master.notebooks)} notebooks, {master.points:g} points, {numbers}. Hand out {shown(archive)}"
+            f"{master.assignment}: {len(master.notebooks)} notebooks, {master.points:g} points, {numbers}. "
+            f"Hand out {shown(archive)}"
         )
 
 

@@ -20,8 +20,8 @@ LARGEST_MB, MOST_ROWS, LAST_HEADER_ROW = 20, 50_000, 30
 
 _HEADERS = {
     "identifier": "identifier|identifiant",
-    "number": r"(n|no|num|numero)(d|de)?(etudiante?|etu|identification|carte(d?etudiant)?|matricule)?|matricule|ine"
-    r"|codeetudiant|idetudiant|student(id|number|no)|id|idnumber|number",
+    "number": r"(n|no|num|numero)(d|de)?(etudiante?|etu|identification|carte(d?etudiant)?|matricule)?"
+    r"|matricule|ine|codeetudiant|idetudiant|student(id|number|no)|id|idnumber|number",
     "email": r"(adresse(de)?)?(e?mail|courriel|mel|electronique)(address)?",
     "name": r"fullname|nomcomplet|noms?(et)?prenoms?|prenoms?(et)?noms?|student(name)?|etudiante?",
     "first_name": r"firstname|givenname|prenoms?",
@@ -113,7 +113,8 @@ def _row(roster: Roster, line: int, cells: list[str]) -> Row:
         )
     if re.fullmatch(r"\d[.,]\d+e\+\d+", number, re.IGNORECASE):
         raise CourseError(
-            f"{roster.path}, line {line}: a spreadsheet has rounded the student number {number}. Save it as text."
+            f"{roster.path}, line {line}: a spreadsheet has rounded the student number {number}. "
+            "Save it as text."
         )
     number = re.sub(r"^'|^=\"|\"$|(?<=\d)[.,]0+$|\s", "", number)
     return Row(

@@ -77,7 +77,8 @@ def write_moodle_files(
     students: Iterator[tuple[Person, Work]], folder: Path, damaged: bool
 ) -> tuple[Path, Path]:
     """Returns the zip and the worksheet."""
-    archive, worksheet = {}, io.StringIO()
+    archive: Work = {}
+    worksheet = io.StringIO()
     rows = csv.writer(worksheet)
     rows.writerow(WORKSHEET_HEADER.split(","))
     for rank, (person, work) in enumerate(students, 1):

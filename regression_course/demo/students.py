@@ -23,7 +23,7 @@ _VAGUE = ("Je ne sais pas.", "C'est ce que donne la formule du cours.", "Parce q
 
 
 def _can_be_typed(solved: Rehearsal) -> bool:
-    """Not a lab, whose answers are data frames and figures, or come from a library that the handout imports."""
+    """Not a lab, whose answers are data frames, figures or a library's results."""
     forms = solved.session.forms.values()
     imports = {
         name

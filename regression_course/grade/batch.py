@@ -70,7 +70,8 @@ def grade(
         raise CourseError(f"source/{assignment} has changed since it was built. Run `{command}`, then grade.")
     if not unconfined and (reason := launchers.why_not_confined()):
         raise CourseError(
-            f"This system cannot confine students' code: {reason}. Grade on a recent Linux, or in WSL on Windows. "
+            f"This system cannot confine students' code: {reason}. Grade on a recent Linux, "
+            "or in WSL on Windows. "
             "To run their code with your own rights anyway, use `regcourse grade --unconfined`."
         )
     engine, jobs, inputs, times = _engine_digest(course), [], {}, {}

@@ -77,7 +77,7 @@ def decide(
     decision: tuple[str, int] | None,
     student: Callable[[], Student],
 ) -> Graded:
-    """`decision` is the assistant's earlier choice among the options, with the evidence that it was made on."""
+    """`decision` is the assistant's earlier choice among the options, with its evidence."""
     copies = _copies_to_mark(inventory.copies.get(notebook.name, []))
     unreadable = list(inventory.unreadable.get(notebook.name, []))
     if not any(copy.repaired.work for copy in copies):

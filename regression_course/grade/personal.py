@@ -45,7 +45,7 @@ def data_sets(typed: str, identifiers: Sequence[str], notebook: Notebook) -> tup
 
 
 def better_fitting_set(marked: dict[str, Marked], notebook: Notebook, own: int) -> int | None:
-    """Another data set that explains the answers far better than the student's own, as when they are copied."""
+    """Another data set that explains the answers far better than the student's own."""
     given = {
         name: answer
         for name, answer in marked.items()

@@ -170,7 +170,7 @@ def _steps(submitted: list[SubmittedCell], repaired: Repaired) -> None:
 
 
 def _restore_order(repaired: Repaired) -> None:
-    """Put back missing cells, and put the course's in their order. Added cells stay below what they follow."""
+    """Restore the course's cells and their order. Added cells stay below what they follow."""
     notebook, steps = repaired.notebook, repaired.steps
     present = [step.cell.id for step in steps if step.cell]
     groups: dict[str, list[Step]] = {"": []}
@@ -202,7 +202,7 @@ def _restore_order(repaired: Repaired) -> None:
 
 
 def _gather_written(repaired: Repaired) -> None:
-    """Text in a new cell beside a written question is part of its answer. Stray text may answer a blank one."""
+    """A new cell beside a written question is part of its answer. Stray text may answer a blank one."""
     steps, claimed = repaired.steps, set()
     prose = {
         position

@@ -30,7 +30,7 @@ class Graded:
 
 @dataclass
 class _RemoteSession(RecordingSession):
-    """Answers come from the student's process. Once read they are held, whatever later cells do to the name."""
+    """Answers come from the student's process. Once read they are held, whatever later cells do."""
 
     student: Student | None = None
     held: dict[str, Any] = field(default_factory=dict)

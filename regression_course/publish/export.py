@@ -72,6 +72,7 @@ def _write(path: Path, table: Table, verbatim_column: int | None = None) -> None
         return
     import openpyxl
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.utils import get_column_letter
 
     workbook, content = openpyxl.Workbook(), io.BytesIO()
     sheet = workbook.worksheets[0]
@@ -81,10 +82,8 @@ def _write(path: Path, table: Table, verbatim_column: int | None = None) -> None
                 sheet.cell(row, column, ILLEGAL_CHARACTERS_RE.sub("", value)).data_type = "s"
             else:
                 sheet.cell(row, column, value)
-    for title in sheet[1]:
-        sheet.column_dimensions[title.column_letter].width = (
-            26 if title.column <= 4 else len(str(title.value)) + 2
-        )
+    for column, title in enumerate(table[0], 1):
+        sheet.column_dimensions[get_column_letter(column)].width = 26 if column <= 4 else len(str(title)) + 2
     sheet.freeze_panes = "C2"
     workbook.save(content)
     files.write(path, content.getvalue())
@@ -132,7 +131,8 @@ def _filled_worksheet(
 ) -> Table:
     if not worksheet.is_worksheet or not {"grade", "maximum"} <= set(worksheet.columns):
         raise CourseError(
-            f"{worksheet.path} is not Moodle's grading worksheet: it needs Identifier, Grade and Maximum Grade."
+            f"{worksheet.path} is not Moodle's grading worksheet: it needs Identifier, "
+            "Grade and Maximum Grade."
         )
     exact = {simplified(title): title for title in _EXACT_HEADERS}
     table: Table = [[exact.get(simplified(title), title) for title in worksheet.header]]

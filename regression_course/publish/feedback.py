@@ -39,7 +39,7 @@ def _page(master: Master, standing: Standing, solutions: bool) -> bytes:
 
 
 def _for_exchange(submitted: Path, assignment: str, page: bytes) -> dict[str, bytes]:
-    """The exchange delivers a page per submitted notebook. It fails on any student without these two files."""
+    """The exchange delivers a page per submitted notebook. It fails on a folder without these two files."""
     content = {SECRET_FILE: secrets.token_hex(32).encode(), TIMESTAMP_FILE: b""}
     content |= {name: (submitted / name).read_bytes() for name in content if (submitted / name).is_file()}
     names = (

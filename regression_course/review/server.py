@@ -27,7 +27,7 @@ class ReviewHandler(JupyterHandler):
     async def _reply(self, assignment: str, action: str, arguments: dict[str, Any]) -> None:
         try:
             course = Course.open(Path(self.settings["server_root_dir"]).expanduser())
-            desk = Desk(course, assignment, bool(self.config.Review.get("unconfined")))
+            desk = Desk(course, assignment, bool(self.settings["config"].Review.get("unconfined")))
             reply = await asyncio.to_thread(getattr(desk, action), **arguments)
         except CourseError as error:
             self.set_status(409)
@@ -66,4 +66,4 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 def _load_jupyter_server_extension(server: ServerApp) -> None:
     route = url_path_join(server.base_url, r"review/([^/]+)(?:/(overview|mark|settle))?")
-    server.web_app.add_handlers(".*$", [(route, ReviewHandler)])
+    server.web_app.add_handlers(".*$", [(route, ReviewHandler)])  # type: ignore[no-untyped-call]

@@ -27,15 +27,16 @@ _SYSTEM = """
 # Computing, threads and files. Absent on purpose: sockets, new processes, signals, tracing, and the changes
 # to a file's mode, owner and dates, which Landlock does not govern.
 _SYSTEM_CALLS = """
-read readv pread64 write writev pwrite64 lseek open openat close dup dup2 dup3 pipe pipe2 ftruncate fsync fdatasync
-stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat getdents getdents64
+read readv pread64 write writev pwrite64 lseek open openat close dup dup2 dup3 pipe pipe2
+ftruncate fsync fdatasync getdents getdents64
+stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 umask sendfile
 brk mmap munmap mremap mprotect madvise mbind membarrier futex set_robust_list rseq set_tid_address
 rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack setitimer getitimer alarm pause restart_syscall
 clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage getrandom
 poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait sendto recvfrom getsockname
-getpid getppid gettid getuid geteuid getgid getegid uname sysinfo getrlimit getcpu sched_getaffinity sched_yield
-exit exit_group
+getpid getppid gettid getuid geteuid getgid getegid uname sysinfo getrlimit getcpu sched_getaffinity
+sched_yield exit exit_group
 """
 _CLONE_THREAD, _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS, _CAPABILITIES_V3 = 0x10000, 1, 38, 0x20080522
 

@@ -82,7 +82,7 @@ class StudentShell(InteractiveShell):
     def ask_exit(self) -> NoReturn:
         raise SystemExit
 
-    def system(self, command: str) -> None:  # type: ignore[override]
+    def system(self, command: str) -> None:
         print("Les commandes du système ne sont pas exécutées pendant la correction.")
 
     def getoutput(self, *_: Any, **__: Any) -> list[str]:
@@ -135,7 +135,7 @@ def _alarm(seconds: float) -> Iterator[None]:
 def run_cell(shell: StudentShell, source: str, room: int) -> dict[str, Any]:
     OUTPUTS.items, OUTPUTS.room, shell.failure = [], room, None
     with contextlib.redirect_stdout(OUTPUTS), contextlib.redirect_stderr(OUTPUTS):
-        shell.run_cell(source)
+        shell.run_cell(source)  # type: ignore[no-untyped-call]
     failure = shell.failure
     return {
         "outputs": OUTPUTS.items,
@@ -157,7 +157,7 @@ def serve(shell: StudentShell, connection: socket.socket) -> None:
                     reply = {"value": encode(shell.user_ns.get(request["fetch"], ...))}
                 else:
                     function = shell.user_ns.get(request["call"])
-                    reply = {"value": call_quietly(function, *decode(request["arguments"]))}  # type: ignore[arg-type]
+                    reply = {"value": call_quietly(function, *decode(request["arguments"]))}
         except OutOfTime:
             reply = {"late": True}
         channel.send(reply)

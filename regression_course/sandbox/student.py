@@ -101,7 +101,7 @@ class Student(contextlib.ExitStack):
             self._spent += time.monotonic() - started
 
     def _outputs(self, items: Any) -> list[dict[str, Any]]:
-        """Only text and PNG images are kept, so that nothing a cell shows can act in the assistant's browser."""
+        """Only text and PNG images are kept, so that no output can act in the assistant's browser."""
         outputs: list[dict[str, Any]] = []
         room = self._limits.output_characters
         for kind, content in items:

@@ -37,7 +37,7 @@ def main() -> None:
     shell = make_shell()
     for source in (_WARM_UP, *settings["imports"]):
         run_cell(shell, source, 1000)
-    shell.reset(new_session=False)
+    shell.reset(new_session=False)  # type: ignore[no-untyped-call]
     gc.collect()
     gc.freeze()  # Collections in a child would copy every page that they look at.
     while True:

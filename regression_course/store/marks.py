@@ -21,8 +21,8 @@ class MarkWriter:
     def __init__(self, transaction: Transaction, assignment: str) -> None:
         rows = transaction.rows(
             """SELECT a.id AS assignment_id, n.id AS notebook_id, n.name AS notebook, c.id, c.name, c.type
-            FROM assignment a JOIN notebook n ON n.assignment_id = a.id JOIN base_cell c ON c.notebook_id = n.id
-            WHERE a.name = :assignment""",
+            FROM assignment a JOIN notebook n ON n.assignment_id = a.id
+            JOIN base_cell c ON c.notebook_id = n.id WHERE a.name = :assignment""",
             assignment=assignment,
         )
         if not rows:
@@ -128,8 +128,8 @@ class MarkWriter:
 
 def mark_by_hand(transaction: Transaction, grade_id: str, score: float | None) -> None:
     transaction.run(
-        """UPDATE grade SET manual_score = :score, needs_manual_grade = (:score IS NULL AND auto_score IS NULL)
-        WHERE id = :id""",
+        """UPDATE grade SET manual_score = :score,
+        needs_manual_grade = (:score IS NULL AND auto_score IS NULL) WHERE id = :id""",
         score=score,
         id=grade_id,
     )

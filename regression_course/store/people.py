@@ -43,7 +43,8 @@ def save(transaction: Transaction, person: Person) -> None:
     enrol(transaction, person.id)
     transaction.put(NAMES, student_id=person.id, name=person.name)
     transaction.run(
-        "UPDATE student SET first_name = NULL, last_name = :name, lms_user_id = :number, email = :email WHERE id = :id",
+        "UPDATE student SET first_name = NULL, last_name = :name, lms_user_id = :number, "
+        "email = :email WHERE id = :id",
         id=person.id,
         name=person.name.translate(str.maketrans('<>"', "‹›”"))[:128] or None,
         number=person.number or None,

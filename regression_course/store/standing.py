@@ -146,7 +146,8 @@ def standings(course: Course, master: Master, only: str | None = None) -> list[S
         )
         grades, comments = (
             transaction.rows(
-                f"""SELECT sn.id, c.name, e.id, {columns} FROM {_COPIES} JOIN base_cell c ON c.notebook_id = n.id
+                f"""SELECT sn.id, c.name, e.id, {columns} FROM {_COPIES}
+                JOIN base_cell c ON c.notebook_id = n.id
                 JOIN {table} e ON e.cell_id = c.id AND e.notebook_id = sn.id {where}""",
                 **chosen,
             )

@@ -19,9 +19,9 @@ def create(course: Course) -> None:
     with Gradebook(course).transaction(writing=True):
         pass  # nbgrader gives up on a busy gradebook after five seconds: wait for it here.
     # nbgrader runs `alembic` by name, which fails in an environment that is not activated.
-    with setenv(PATH=os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])):
-        with api.Gradebook(course.db_url, course.course_id) as gradebook:
-            OUR_TABLES.create_all(gradebook.engine)
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    with setenv(PATH=path), api.Gradebook(course.db_url, course.course_id) as gradebook:
+        OUR_TABLES.create_all(gradebook.engine)
 
 
 def _remove_cell(session: Session, stored: Any) -> None:
@@ -31,7 +31,8 @@ def _remove_cell(session: Session, stored: Any) -> None:
         for entry in entries
     ):
         raise CourseError(
-            f"{stored.notebook.name}, cell {stored.name}: it is gone from source/, but it holds marks or comments "
+            f"{stored.notebook.name}, cell {stored.name}: it is gone from source/, "
+            "but it holds marks or comments "
             "given by hand. Put it back under the same id, or clear them in Formgrader."
         )
     for entry in [*entries, stored]:

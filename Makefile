@@ -1,0 +1,47 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+INSTALLED := $(VENV)/installed
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo practice test bench hub refresh pins
+
+demo: $(INSTALLED)
+	$(BIN)/regcourse demo --replace
+
+practice: $(INSTALLED)
+	$(BIN)/regcourse lab --practice
+
+test: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check --exclude release .
+	$(BIN)/mypy
+	command -v chromium || command -v google-chrome || $(BIN)/playwright install chromium
+	$(BIN)/pytest -n auto
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks $(PARTS)
+
+# Needs root, to make three accounts: see docs/jupyterhub.md.
+hub: $(INSTALLED)
+	$(BIN)/python tests/hub_check.py
+
+# After editing source/: store the outputs that nbval compares, and rebuild release/.
+refresh: $(INSTALLED)
+	$(BIN)/ruff format source
+	$(BIN)/regcourse build
+	$(BIN)/jupyter nbconvert --execute --inplace --log-level WARN --coalesce-streams \
+		--ExecutePreprocessor.record_timing=False --ExecutePreprocessor.store_widget_state=False source/*/*.ipynb
+
+# Needs uv.
+pins:
+	echo "# The versions that make demo and make test install. Regenerate with make pins." > requirements.txt
+	uv pip compile --quiet --universal --python-version 3.11 --fork-strategy fewest --no-header --no-annotate \
+		--extra test pyproject.toml >> requirements.txt
+
+$(INSTALLED): pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11" * (sys.version_info < (3, 11)) or 0)'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps -r requirements.txt
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --editable .
+	touch $@
