@@ -102,19 +102,19 @@ def _judge_function(question: Question, function: Any, earlier: Mapping[str, Mar
             return Verdict("wrong", 0, f"Sur d'autres données que celles de l'énoncé, {reason}.")
         results.append(np.atleast_1d(reading.value))
 
-    def agreement(reference: Any) -> Any:
-        """For each value returned, whether it is the reference's on every case."""
-        pairs = zip(results, question.cases, strict=True)
-        return np.all([close(result, reference(*case), returns.decimals) for result, case in pairs], axis=0)
+    def agreement(reference: Any) -> Iterator[Any]:
+        """For each case, which of the values returned are the reference's."""
+        for result, case in zip(results, question.cases, strict=True):
+            yield close(result, reference(*case), returns.decimals)
 
-    right = agreement(question.expected)
+    right = np.all(list(agreement(question.expected)), axis=0)
     if right.all():
         return Verdict("right", 1)
     for target, message in carried(question, earlier):
-        if agreement(target).all():
+        if all(map(np.all, agreement(target))):
             return Verdict("carried", 1, message)
     for message, slip in question.slips.items():
-        if agreement(slip).all():
+        if all(map(np.all, agreement(slip))):
             return Verdict("slip", float(right.mean()), message)
     if all(np.array_equal(result, results[0]) for result in results):
         return Verdict(

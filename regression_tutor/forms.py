@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .text import french, simplified
+from .text import LONGEST_ROW_SHOWN, french, simplified
 from .values import CommaNumber, Plot, Refused, Unreadable
 
 COMMA_NOTE = "En Python, la virgule décimale s'écrit avec un point."
@@ -113,6 +113,7 @@ class Row(Form):
     def __init__(self, label: str, length: int, decimals: int = 2) -> None:
         super().__init__(label)
         self.length, self.decimals = length, decimals
+        self.on_paper = self.on_paper and length <= LONGEST_ROW_SHOWN
 
     def parse(self, given: Any) -> Any:
         if isinstance(given, str):

@@ -105,7 +105,9 @@ def _exercise(solved: Rehearsal, untouched: Rehearsal, key: bool, folder: Path) 
             elif cell.kind == "test":
                 blocks += (_worked if key else _blanks)(asked[cell.id])
             elif cell.kind == "written" and key:
-                rubric = _typst("\\ ").join(f"**{french(share)}** · {text}" for share, text in cell.rubric)
+                rubric = _typst("#linebreak();").join(
+                    f"**{french(share)}** · {text}" for share, text in cell.rubric
+                )
                 blocks.append(
                     _call("worked", " ".join(solved.model_answer(cell).split()), points(cell.points), rubric)
                 )
@@ -131,11 +133,11 @@ def _pdf(assignment: str, runs: list[tuple[Rehearsal, Rehearsal]], key: bool, ve
         )
         blocks = [block for own, _ in exercises for block in own]
         blocks += [_call("credit", " ".join(footer.removeprefix("---").split())) for footer in footers]
+        # Typst would set a decimal comma as punctuation, so the style sheet swaps it in for a point.
+        text = re.sub(r"(\d+)\{,\}(\d+)", r"\1.\2", "\n\n".join(blocks))
         body = pypandoc.convert_text(
-            "\n\n".join(blocks), "typst", "markdown-smart-auto_identifiers-citations", ["--wrap=none"]
+            text, "typst", "markdown-smart-auto_identifiers-citations", ["--wrap=none"]
         )
-        # Typst would set a decimal comma as punctuation, with a space after it.
-        body = re.sub(r"(\d+) ?\\?, ?(\d+)(?=[^$]*\$(?:[^$]*\$[^$]*\$)*[^$]*$)", r'"\1,\2"', body)
         title = " · ".join([assignment, *[f"version {version}"] * bool(version), *["corrigé"] * key])
         total = points(sum(worth for _, worth in exercises))
         opening = f'#show: sheet.with("{title}", "{total}", named: {str(not key).lower()})'

@@ -1,18 +1,27 @@
-#let blue = rgb("#1f4f7f")
-#let thin = 0.5pt + luma(130)
+#let accent = rgb("#1f4f7f")
+#let hairline = 0.5pt + luma(130)
 
 #let sheet(title, total, named: true, body) = {
   set document(title: title)
-  set text(lang: "fr", size: 10.5pt)
+  set text(lang: "fr", size: 10pt)
   set par(justify: true, spacing: 0.85em)
   set page(
     paper: "a4",
-    margin: (x: 2cm, y: 1.9cm),
+    margin: (x: 2cm, y: 1.6cm),
     footer: context text(9pt, luma(90))[#title #h(1fr) #counter(page).display("1 / 1", both: true)],
   )
-  set table(stroke: thin, inset: (x: 8pt, y: 4.5pt))
-  show heading.where(level: 1): it => block(above: 1.8em, below: 0.8em, width: 100%, stroke: (bottom: 1pt + blue),
-    inset: (bottom: 5pt), sticky: true, text(14pt, blue, it.body))
+  set table(stroke: hairline, inset: (x: 8pt, y: 4.5pt))
+  show heading.where(level: 1): it => context {
+    // One exercise a page keeps its data in sight.
+    if query(heading.where(level: 1)).first().location() != it.location() { pagebreak(weak: true) }
+    block(above: 1.8em, below: 0.8em, width: 100%, stroke: (bottom: 1pt + accent),
+      inset: (bottom: 5pt), sticky: true, text(14pt, accent, it.body))
+  }
+  show math.equation: it => {
+    show regex("\\d\\.\\d"): digits => digits.text.replace(".", ",")
+    it
+  }
+  show math.frac: math.display
   show heading.where(level: 2): set text(11pt)
   show heading.where(level: 2): set block(above: 1.2em)
   show math.equation.where(block: true): set block(spacing: 0.9em)
@@ -24,16 +33,16 @@
 }
 
 #let part(body) = block(breakable: false, width: 100%, above: 1.3em, body)
-#let room(steps) = block(width: 100%, height: 0.8cm + steps * 0.7cm, stroke: (dash: "dotted", paint: luma(130), thickness: 0.5pt),
+#let room(steps) = block(width: 100%, height: 0.75cm + steps * 0.3cm, stroke: (dash: "dotted", paint: luma(130), thickness: 0.5pt),
   inset: 4pt, text(8pt, luma(110))[Calculs])
-#let rows(length, ..labels) = table(columns: (auto,) + (1fr,) * length, rows: 0.8cm, align: horizon,
+#let rows(length, ..labels) = table(columns: (auto,) + (1fr,) * length, rows: 0.7cm, align: horizon,
   ..labels.pos().map(label => (label,) + ([],) * length).flatten())
 #let boxes(..labels) = block(par(justify: false, labels.pos().map(label =>
-  box[#label : #box(width: 3cm, height: 0.75cm, stroke: thin, baseline: 35%)]).join([#h(1.2em, weak: true) ])))
+  box[#label : #box(width: 3cm, height: 0.75cm, stroke: hairline, baseline: 35%)]).join([#h(1.2em, weak: true) ])))
 #let choice(label, ..options) = block(par(justify: false, hanging-indent: 1.5em)[#label : #h(0.4em)
-  #options.pos().map(option => box[#box(width: 8pt, height: 8pt, stroke: thin) #option]).join([#h(1em, weak: true) ])])
+  #options.pos().map(option => box[#box(width: 8pt, height: 8pt, stroke: hairline) #option]).join([#h(1em, weak: true) ])])
 #let lines(count) = block(for _ in range(count) { block(width: 100%, height: 0.72cm, spacing: 0pt, stroke: (bottom: 0.4pt + luma(170))) })
-#let worked(answer, points, working) = block(width: 100%, fill: rgb("#eef4f9"), inset: 6pt, radius: 2pt, spacing: 4pt,
-  grid(columns: (1fr, auto), column-gutter: 1em, row-gutter: 0.8em, answer, text(9pt, blue, points), working))
+#let worked(answer, points, working) = block(width: 100%, fill: rgb("#eef4f9"), inset: 4.5pt, radius: 2pt, spacing: 3pt,
+  grid(columns: (1fr, auto), column-gutter: 1em, row-gutter: 0.65em, answer, text(9pt, accent, points), working))
 #let credit(body) = block(above: 1.5em, text(9pt, luma(90), body))
-#let horizontalrule = line(length: 100%, stroke: thin)
+#let horizontalrule = line(length: 100%, stroke: hairline)
