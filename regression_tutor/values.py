@@ -17,7 +17,7 @@ MOST_ITEMS = 200_000
 
 
 class CommaNumber(float):
-    """A number typed as `0,714`."""
+    """A number typed as `12,5`."""
 
 
 @dataclass(frozen=True, repr=False)

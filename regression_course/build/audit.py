@@ -13,7 +13,7 @@ from regression_helpers.question import Marked, Question
 from regression_tutor.forms import Chart, Function, Number, Reading, Row
 from regression_tutor.values import Plot
 
-from ..execution import score_of
+from ..execution import bound_names, parse, score_of
 from ..master import Notebook
 from .rehearsal import Rehearsal
 from .source import CellError
@@ -111,6 +111,9 @@ def check_slips(rehearsal: Rehearsal) -> None:
 
 def check_release(notebook: Notebook) -> None:
     for cell in notebook.cells:
+        locked = parse(cell.source).body if cell.kind == "code" else []
+        if given := [name for line in locked for name in bound_names(line) if name in notebook.labels]:
+            raise CellError(notebook.name, cell.id, f"it is locked, yet it sets the answer {given[0]}.")
         if leak := _PRIVATE.search(cell.released):
             problem = (
                 f"students would see {leak[0]!r}. Check the cell's nbgrader type, tags and BEGIN/END lines."

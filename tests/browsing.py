@@ -1,0 +1,87 @@
+"""A real Jupyter server on loopback, and a real browser on it."""
+
+import contextlib
+import json
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+from support import ENVIRONMENT
+
+TOKEN = "test-token"
+expect.set_options(timeout=60_000)
+
+
+@contextlib.contextmanager
+def serving(folder, *command, **environment):
+    """Yields the address of a command that starts Jupyter."""
+    with tempfile.TemporaryDirectory() as scratch, Path(scratch, "log").open("w+") as log:
+        private = {f"JUPYTER_{kind}_DIR": f"{scratch}/{kind}" for kind in ("RUNTIME", "CONFIG", "DATA")}
+        options = ["--no-browser", "--ip=127.0.0.1", "--port=0", f"--IdentityProvider.token={TOKEN}"]
+        server = subprocess.Popen(
+            [*map(str, command), *options],
+            cwd=folder,
+            env=ENVIRONMENT | private | environment,
+            stdout=log,
+            stderr=log,
+        )
+        try:
+            while "is running at" not in Path(log.name).read_text():
+                assert server.poll() is None, Path(log.name).read_text()
+                time.sleep(0.1)
+            (running,) = Path(scratch, "RUNTIME").glob("jpserver-*.json")
+            yield json.loads(running.read_text())["url"]
+        finally:
+            server.terminate()
+            server.wait()
+
+
+@contextlib.contextmanager
+def browser_page(own="file://", width=1280, height=900):
+    """Fails if the page asks for anything beyond `own`, or opens a dialog, as an injected script would."""
+    trespasses = []
+
+    def refuse(route):
+        trespasses.append(route.request.url)
+        route.abort()
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium") or shutil.which("google-chrome")
+        )
+        page = browser.new_page(viewport={"width": width, "height": height}, locale="en-US")
+        page.set_default_timeout(60_000)
+        page.context.route(lambda url: not url.startswith(own), refuse)
+        page.on("dialog", lambda dialog: (trespasses.append(dialog.message), dialog.dismiss()))
+        yield page
+        browser.close()
+    assert trespasses == []
+
+
+class Lab:
+    """One notebook, open in JupyterLab."""
+
+    def __init__(self, page, address, path):
+        self.page = page
+        page.goto(f"{address}lab/tree/{path}?token={TOKEN}&reset")
+        page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+
+    def cell(self, text):
+        return self.page.locator(".jp-CodeCell", has=self.page.locator(".jp-InputArea", has_text=text)).first
+
+    def run(self, cell, source=None):
+        cell.locator(".cm-content").click()
+        if source is not None:
+            self.page.keyboard.press("Control+a")
+            self.page.keyboard.insert_text(source)
+        self.page.keyboard.press("Control+Enter")
+
+    def run_all(self):
+        self.page.get_by_role("menuitem", name="Exécut").first.click()
+        self.page.locator(".lm-Menu-item[data-command='runmenu:run-all']").click()
+
+    def output(self, text):
+        return self.cell(text).locator(".jp-OutputArea")

@@ -1,0 +1,56 @@
+"""What a graded handout must not hold, found from the source notebooks."""
+
+import json
+import re
+
+import nbformat
+import numpy as np
+from nbgrader.utils import compute_checksum
+from support import prepared
+
+from regression_tutor.text import french
+
+
+def assert_no_leak(course, assignment, handout):
+    """`handout` is the content of the release or its zip, by file name."""
+    assert not [name for name in handout if re.search("helpers|practice|corrige", name)]
+    for name, content in handout.items():
+        assert not re.search(rb"regression_helpers|BEGIN (SOLUTION|HIDDEN)|def draw\(rng", content), name
+    shipped_code = "".join(content.decode() for name, content in handout.items() if name.endswith(".py"))
+    assert not re.search(r"polyfit|lstsq|linalg|corrcoef|np\.cov", shipped_code)
+    for path in sorted((course / "source" / assignment).glob("*.ipynb")):
+        source, solved = prepared(path)
+        cells = json.loads(handout[path.name])["cells"]
+        shown = [output["data"] for cell in cells for output in cell.get("outputs", [])]
+        assert all(set(data) == {"text/markdown", "text/plain"} for data in shown)
+        text = "\n".join(["".join(cell["source"]) for cell in cells] + [data["text/plain"] for data in shown])
+        text += shipped_code
+        for secret in _secrets(source.notebook, solved):
+            assert secret not in text, f"{path.name} gives away {secret!r}"
+        for cell in (cell for cell in cells if "nbgrader" in cell["metadata"]):
+            assert cell["metadata"]["nbgrader"]["checksum"] == _checksum(cell), "a hash of hidden content"
+
+
+def _checksum(cell):
+    return compute_checksum(nbformat.from_dict({**cell, "source": "".join(cell["source"])}))
+
+
+def _secrets(notebook, solved):
+    for cell in notebook.cells:
+        if cell.kind == "written":
+            yield solved.model_answer(cell)[:60]
+            yield from (text for _, text in cell.rubric)
+        elif cell.kind == "answer":
+            yield from (
+                line.strip()
+                for line in cell.model.splitlines()
+                if line not in cell.released and len(line) > 25
+            )
+    for marked in solved.marked.values():
+        question = marked.question
+        yield from (*question.slips, *question.hints, *filter(None, [question.worked]))
+        if isinstance(question.expected, float | np.ndarray):
+            # Short numbers, such as 2 or 0,8, are in any statement by chance.
+            written = (french(value, 3) for value in np.ravel(question.expected))
+            for number in (number.lstrip("−") for number in written if re.search(r",\d{3}", number)):
+                yield from (number, number.replace(",", "."), number.replace(",", "{,}"))

@@ -1,0 +1,84 @@
+"""A student in real JupyterLab, whose kernel has none of our packages."""
+
+import contextlib
+import json
+import subprocess
+
+import pytest
+from browsing import Lab, browser_page, serving
+from playwright.sync_api import expect
+from support import bare_python, contents, regcourse
+
+EX4 = "seance5/ex4_equation_normale.ipynb"
+
+
+@pytest.fixture
+def open_lab(course, tmp_path):
+    python, kernel = bare_python(tmp_path / "student"), tmp_path / "jupyter" / "kernels" / "python3"
+    assert subprocess.run(
+        [python, "-c", "import regression_tutor"], cwd=tmp_path, capture_output=True
+    ).returncode
+    kernel.mkdir(parents=True)
+    command = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    (kernel / "kernel.json").write_text(
+        json.dumps({"argv": command, "display_name": "Python", "language": "python"})
+    )
+
+    @contextlib.contextmanager
+    def opened(*options):
+        with (
+            serving(course, "regcourse", "lab", *options, JUPYTER_PATH=str(tmp_path / "jupyter")) as address,
+            browser_page(address, height=7000) as page,
+        ):
+            yield Lab(page, address, EX4)
+
+    return opened
+
+
+def test_the_check_reads_a_typed_answer_and_gives_no_verdict(open_lab):
+    with open_lab() as lab:
+        lab.run_all()
+        expect(lab.output('verifier("ajuster")')).to_contain_text("réponse manquante")
+        expect(lab.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+        lab.run(lab.cell("x_moy = ..."), 'x_moy = "trois"\ny_moy = 4,2')
+        lab.run(lab.cell('verifier("x_moy"'))
+        message = lab.output('verifier("x_moy"')
+        expect(message).to_contain_text("x_moy : réponse illisible car « trois » n'est pas un nombre")
+        expect(message).to_contain_text("y_moy : réponse enregistrée (4,2). En Python, la virgule")
+        expect(message).not_to_contain_text("juste", ignore_case=True)
+        lab.run(lab.cell("s_xy = ..."), "import sys; print(sys.prefix)")
+        expect(lab.output("sys.prefix")).to_contain_text("student")
+
+
+def test_practice_gives_a_verdict_a_hint_new_numbers_and_sliders(course, open_lab):
+    graded = contents(course)
+    regcourse(course, "build", "--practice")
+    assert {
+        name: data for name, data in contents(course).items() if not name.startswith("practice/")
+    } == graded
+    with open_lab("--practice") as lab:
+        lab.run_all()
+        expect(lab.output("bilan()")).to_contain_text("0 sur 12")
+        check = 'verifier("s_xy"'
+        expect(lab.output(check)).to_contain_text("a : Pas encore de réponse")
+        for old, new, shown_by, words in [
+            ("s_xy = ...", "a = 1,25", check, "Le rapport est inversé"),
+            ("a = 1,25", 'indice("a")', 'indice("a")', "Indice 1 sur 2. La pente est le rapport"),
+            ('indice("a")', 'solution("a")', 'solution("a")', "jour par point de gravité"),
+            ('solution("a")', "a = 0,8", check, "a : Juste."),
+        ]:
+            lab.run(lab.cell(old), new)
+            lab.run(lab.cell(check))
+            expect(lab.output(shown_by)).to_contain_text(words)
+
+        picture = lab.page.locator("img.widget-image")
+        before = picture.get_attribute("src")
+        lab.page.locator(".noUi-handle").first.press("PageUp")
+        expect(picture).not_to_have_attribute("src", before)
+
+        table = lab.page.locator(".jp-OutputArea table").first
+        sheet = table.text_content()
+        lab.run(lab.cell("# nouveaux_nombres()"), "nouveaux_nombres()")
+        expect(lab.output("# nouveaux_nombres()")).to_contain_text("vos nouvelles données")
+        lab.run_all()
+        expect(table).not_to_have_text(sheet)

@@ -1,0 +1,62 @@
+import re
+import unicodedata
+
+import pypdf
+from support import copied, regcourse
+
+# By the label that the key prints before each.
+KEY = {
+    "Les trois termes": "1,2;2;5,4",
+    "Effet, en jours": "0,6",
+    "Le séjour est": "surestimé",
+    "MSE de A": "0,125",
+    "Résidus de B": "0,3;−0,4;−0,1;0,2",
+    "MSE de B": "0,075",
+    "Meilleure droite": "B",
+    "MSE de la droite plate": "3,5",
+    "RMSE de la droite plate": "1,8708",
+    "Pente a": "0,8",
+    "Ordonnée à l'origine b": "1,8",
+    "Gradient g": "−18,6667",
+    "Nouvelle pente a1": "1,8667",
+    "Pente limite": "2",
+    "MAE": "1,25",
+    "RMSE": "1,3229",
+    "R2": "0,7383",
+    "Méthode qui sélectionne": "lasso",
+}
+
+
+def squeezed(text):
+    return re.sub(r"\s", "", unicodedata.normalize("NFKC", text)).replace("’", "'")
+
+
+def text_of(path):
+    pages = pypdf.PdfReader(path).pages
+    assert {(round(page.mediabox.width), round(page.mediabox.height)) for page in pages} == {(595, 842)}
+    text = "\n".join(page.extract_text() for page in pages)
+    assert not re.search(r"[#$\\]|<<|luma|À vous de programmer|\d\.\d", text)
+    return squeezed(text)
+
+
+def test_the_key_holds_the_courses_values_and_the_sheet_none(built, tmp_path):
+    course = copied(built, tmp_path)
+    regcourse(course, "print", "seance5")
+    regcourse(course, "print", "seance5", "--solutions")
+    sheet, key = (text_of(course / "paper" / f"seance5{ending}.pdf") for ending in ("", "-corrige"))
+    for label, value in KEY.items():
+        assert squeezed(f"{label}:{value}") in key
+        assert squeezed(f"{label}:") in sheet and squeezed(f"{label}:{value}") not in sheet
+    assert "Barèmesur43points" in sheet and "Barèmesur43points" in key
+
+
+def test_each_version_has_its_own_numbers_and_key(course):
+    regcourse(course, "print", "seance5", "--versions", "2")
+    stays = set()
+    for version in (1, 2):
+        sheet, key = (text_of(course / "paper" / f"seance5-v{version}{end}.pdf") for end in ("", "-corrige"))
+        assert f"version{version}" in sheet
+        row = re.findall(r"Séjoury\(jours\)[\d,]+", sheet)[-1]
+        assert row in key
+        stays.add(row)
+    assert len(stays) == 2
