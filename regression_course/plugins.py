@@ -12,3 +12,4 @@ def plug_in(config: Config) -> None:
     # Formgrader's pages: maths without the network, and students' Markdown without their HTML.
     config.HTMLExporter.filters = {"markdown2html": "regression_course.markup.markdown"}
     config.HTMLExporter.extra_template_paths = [str(Path(__file__).parent / "templates" / "formgrader")]
+    config.HTMLExporter.template_file = "offline.html.j2"

@@ -1,7 +1,7 @@
 """A real Jupyter server on loopback, and a real browser on it."""
 
 import contextlib
-import json
+import re
 import shutil
 import subprocess
 import tempfile
@@ -29,11 +29,14 @@ def serving(folder, *command, **environment):
             stderr=log,
         )
         try:
-            while "is running at" not in Path(log.name).read_text():
+            while not (
+                address := re.search(
+                    r"running at:.*?(http://127.0.0.1:\d+/)", Path(log.name).read_text(), re.S
+                )
+            ):
                 assert server.poll() is None, Path(log.name).read_text()
                 time.sleep(0.1)
-            (running,) = Path(scratch, "RUNTIME").glob("jpserver-*.json")
-            yield json.loads(running.read_text())["url"]
+            yield address[1]
         finally:
             server.terminate()
             server.wait()
@@ -67,7 +70,7 @@ class Lab:
     def __init__(self, page, address, path):
         self.page = page
         page.goto(f"{address}lab/tree/{path}?token={TOKEN}&reset")
-        page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+        page.get_by_text("| Inactif").wait_for()
 
     def cell(self, text):
         return self.page.locator(".jp-CodeCell", has=self.page.locator(".jp-InputArea", has_text=text)).first

@@ -73,7 +73,7 @@ def test_hand_worked_answers_earn_all_and_zeros_only_the_zeros(
 @pytest.mark.parametrize(
     ("prefix", "answers", "words"),
     [
-        ("tp1", {"r2": -0.16}, "échangés"),
+        ("tp1", {"r2": -0.124}, "échangés"),
         ("tp1", {"calculer_rmse": lambda y, p: np.sqrt(np.mean((y - p) ** 2))}, "n × n"),
         ("tp2", {"moyennes": [26.38, 94.65, 4.64]}, "avant le partage"),
         ("tp3", {"alpha_ridge": 0.1}, "jeu de test"),

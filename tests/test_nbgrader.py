@@ -56,7 +56,8 @@ def test_nbgraders_own_cycle(course, tmp_path):
 
     hand_in(course, "button", Copy(path))
     with serving(course, "regcourse", "review", "seance5") as address, browser_page(address) as page:
-        page.goto(f"{address}formgrader/manage_submissions/seance5?token={TOKEN}")
+        page.goto(f"{address}review/seance5?token={TOKEN}")
+        page.goto(f"{address}formgrader/manage_submissions/seance5")
         page.locator("tr", has_text="button").locator(".autograde a").click()
         expect(page.locator(".modal")).to_contain_text("Successfully autograded")
         assert {key[1:]: score for key, score in stored_marks(course).items() if key[0] == "button"} == {

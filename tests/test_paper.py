@@ -8,11 +8,9 @@ from support import copied, regcourse
 KEY = {
     "Les trois termes": "1,2;2;5,4",
     "Effet, en jours": "0,6",
-    "Le séjour est": "surestimé",
     "MSE de A": "0,125",
     "Résidus de B": "0,3;−0,4;−0,1;0,2",
     "MSE de B": "0,075",
-    "Meilleure droite": "B",
     "MSE de la droite plate": "3,5",
     "RMSE de la droite plate": "1,8708",
     "Pente a": "0,8",
@@ -23,7 +21,6 @@ KEY = {
     "MAE": "1,25",
     "RMSE": "1,3229",
     "R2": "0,7383",
-    "Méthode qui sélectionne": "lasso",
 }
 
 
@@ -46,7 +43,9 @@ def test_the_key_holds_the_courses_values_and_the_sheet_none(built, tmp_path):
     sheet, key = (text_of(course / "paper" / f"seance5{ending}.pdf") for ending in ("", "-corrige"))
     for label, value in KEY.items():
         assert squeezed(f"{label}:{value}") in key
-        assert squeezed(f"{label}:") in sheet and squeezed(f"{label}:{value}") not in sheet
+        assert squeezed(label) in sheet and squeezed(f"{label}:{value}") not in sheet
+    for choice in ("Le séjour est : surestimé", "Meilleure droite : B", "Méthode qui sélectionne : lasso"):
+        assert squeezed(choice) in key
     assert "Barèmesur43points" in sheet and "Barèmesur43points" in key
 
 

@@ -49,7 +49,7 @@ def _cells(notebook: Notebook, source: Source, has_pool: bool) -> list[dict[str,
             ]
             cells.append(_plain(f"{cell.id}-indices", "markdown", "\n".join(hints)))
         cells += [
-            _plain(extra.id, "code", extra.source, hidden=True)
+            _plain(extra.id, "code", extra.released, hidden=True)
             for extra in source.practice_cells.get(cell.id, [])
         ]
     if notebook.labels:

@@ -29,7 +29,7 @@ def _assemble(course: Course, assignment: str, personal: bool) -> tuple[Master, 
         notebook.pool_answers = pool.right_answers(source, notebook.pool)
         if (old := before.get(notebook.name)) and old.data_cell and notebook.data_cell:
             notebook.earlier_data = sorted(
-                {*old.earlier_data, old.data_cell.source} - {notebook.data_cell.source}
+                {*old.earlier_data, old.data_cell.released} - {notebook.data_cell.released}
             )
         is_personal = personal and bool(notebook.pool)
         notebook.digest = files.digest(

@@ -9,6 +9,7 @@ from ..errors import CourseError
 from ..master import HEADING_POINTS, Cell, Kind, Notebook, read_source
 
 WRITTEN_STUB = "*Votre réponse : double-cliquez ici, et remplacez cette ligne.*"
+COLLAPSED_CAPTION = "# Cellule fournie : exécutez-la."
 _RUBRIC_POINT = re.compile(r"^[-*] +\(([\d.,]+)\) +(.+)", re.MULTILINE)
 
 
@@ -81,6 +82,8 @@ def _read_cell(stored: dict[str, Any], name: str, section: str) -> Cell:
         _read_written(cell)
     elif kind == "answer":
         cell.model = _without_markers(source)
+    elif kind == "code" and metadata.get("jupyter", {}).get("source_hidden"):
+        cell.released = f"{COLLAPSED_CAPTION}\n{source}"  # JupyterLab shows the first line.
     elif kind == "test":
         cell.released = region("HIDDEN TESTS").sub("", source).strip()
     return cell
