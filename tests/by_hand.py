@@ -46,7 +46,7 @@ ANSWERS = {
         "a-reponse": 'effet_alpha = "diminue"',
         "b-reponse": 'pente_limite = 0\nprediction_limite = "moyenne"',
         "c-reponse": 'selection = "Lasso"',
-        "e-reponse": "def pente_ridge(x, y, alpha):\n    d = x - x.mean()\n    return d @ y / (d @ d + alpha)",
+        "e-reponse": "def pente_ridge(x, y, alpha):\n    d = x - x.mean()\n    return d @ y / (d@d + alpha)",
     },
     "m1": {
         "a-reponse": 'endogene = "rendement"\nexogene = "engrais"\nidentifiante = "parcelle"',

@@ -1,4 +1,4 @@
-"""What student code cannot do, tried only on files, a process and a loopback listener that these tests make."""
+"""What student code cannot do, tried only on files, a process and a loopback listener made here."""
 
 import json
 import multiprocessing

@@ -9,8 +9,8 @@ import pytest
 from by_hand import ANSWERS
 from support import Copy, automatic, configure, contents, copied, exported, hand_in, regcourse
 
-from regression_course.review.desk import Desk
 from regression_course.course import Course
+from regression_course.review.desk import Desk
 
 TEXT = "La droite B passe plus près des points."
 NAME = "ex2_comparer_mse.ipynb"

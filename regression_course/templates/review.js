@@ -14,8 +14,9 @@ function say(message, failed = false) {
 }
 
 async function ask(action, body) {
-  const request = { method: "POST", body: JSON.stringify(body), headers: { "X-XSRFToken": document.body.dataset.xsrf } };
-  const response = await fetch(`${location.pathname}/${action}`, body ? request : {}).catch(() => null);
+  const headers = { "X-XSRFToken": document.body.dataset.xsrf };  // JupyterHub wants it on a GET too.
+  const request = { method: body ? "POST" : "GET", body: JSON.stringify(body), headers };
+  const response = await fetch(`${location.pathname}/${action}`, request).catch(() => null);
   const reply = await response?.json().catch(() => null);
   if (!response?.ok) throw new Error(reply?.error ?? "Not saved: the server does not answer. Is regcourse review running?");
   return reply;
