@@ -17,7 +17,6 @@ from regression_course.demo import classroom
 
 PLAIN_CONFIG = 'c = get_config()\nc.CourseDirectory.course_id = "regression"\n'
 ENVIRONMENT = {**os.environ, "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])}
-ENVIRONMENT.pop("MPLBACKEND", None)
 
 
 @dataclass

@@ -23,7 +23,6 @@ from regression_course.execution import RecordingSession, execute
 ROOT = Path(__file__).parents[1]
 SOURCES = sorted(ROOT.glob("source/*/*.ipynb"))
 ENVIRONMENT = {**os.environ, "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])}
-ENVIRONMENT.pop("MPLBACKEND", None)
 
 
 @dataclass

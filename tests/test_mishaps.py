@@ -7,7 +7,7 @@ import zipfile
 import nbformat
 import pytest
 from by_hand import ANSWERS
-from support import Copy, automatic, configure, contents, copied, exported, hand_in, regcourse
+from support import Copy, automatic, configure, contents, copied, exported, hand_in, regcourse, source_of
 
 from regression_course.course import Course
 from regression_course.review.desk import Desk
@@ -149,6 +149,7 @@ DOUBTFUL = {
         lambda copy: {NAME: copy.bytes(), "bis.ipynb": copy.fill({"c-reponse": "meilleure = 'A'"}).bytes()},
         "2 differing copies",
     ),
+    "the source itself": (lambda copy: Copy(source_of("ex2")), "teacher's notebook"),
     "missing library": (with_c("import seaborn_absent"), "not installed here"),
 }
 

@@ -1,18 +1,17 @@
 """Runs a source notebook in this process, as a kernel would, with its solutions or untouched."""
 
 import contextlib
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import matplotlib
 
 from regression_helpers.question import Marked
 from regression_tutor.text import fill
 
 from ..execution import Outcome, RecordingSession, execute
 from ..master import Cell, Notebook
-
-os.environ.setdefault("MPLBACKEND", "agg")
 
 
 @dataclass
@@ -33,6 +32,7 @@ class Rehearsal:
 
 
 def rehearse(notebook: Notebook, folder: Path, solved: bool = True, draws: bool = False) -> Rehearsal:
+    matplotlib.use("agg")  # Not MPLBACKEND: kernels started later would inherit it, and show no figure.
     rehearsal = Rehearsal(notebook, RecordingSession(draws=draws), {"__name__": "__main__"}, {}, {})
     with contextlib.chdir(folder):
         for cell in notebook.cells:

@@ -91,6 +91,8 @@ def decide(
         problems.append("its file holds other exercises too")
     if any("entrainement.start(" in cell.source for copy in copies for cell in copy.cells):
         problems.append("it is the practice edition, which has solutions and may have other numbers")
+    if any("BEGIN HIDDEN TESTS" in cell.source for copy in copies for cell in copy.cells):
+        problems.append("it is the teacher's notebook, with its hidden tests")
     options: Options = {}
     for copy in copies[:5]:
         try:
