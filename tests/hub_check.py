@@ -126,7 +126,7 @@ def mark_written_answers(address):
         page.keyboard.press("1")
         expect(page.locator("#status")).to_have_text("Saved.")
         page.goto(f"{address}/user/{ACCOUNTS['prof']}/formgrader/manage_submissions/seance5")
-        expect(page.get_by_role("cell", name=ACCOUNTS["awa"], exact=True)).to_be_visible()
+        expect(page.get_by_role("gridcell", name=ACCOUNTS["awa"], exact=True)).to_be_visible()
 
 
 def not_theirs(hub, name, other):
