@@ -8,9 +8,11 @@ import pytest
 from browsing import TOKEN, browser_page, serving
 from by_hand import ANSWERS
 from playwright.sync_api import expect
-from support import Copy, copied, exported, read_csv, regcourse, stored_marks
+from support import Copy, copied, exported, hand_in, read_csv, regcourse, stored_marks
 
+from regression_course.course import Course
 from regression_course.demo.classroom import WORKSHEET_HEADER
+from regression_course.review.desk import Desk
 
 FORMULA, MARKUP = '=SUM(1,2) "Ba"', "<img src=x onerror=alert(1)> Sow"
 SCRIPT = "<script>alert(2)</script> =1+1, $e^2$"
@@ -177,3 +179,37 @@ def test_feedback_zip_is_named_as_moodle_reads_it(evening):
         [str(number), "assignsubmission", "file", "correction-seance5.html"]
         for number in (11, 12, 13, 14, 16)
     ]
+
+
+def written_answers(course, *texts):
+    for rank, text in enumerate(texts):
+        hand_in(course, f"s{rank}", Copy.released(course, "ex2", {**ANSWERS["ex2"], "c-redaction": text}))
+    regcourse(course, "grade", "seance5")
+    desk = Desk(Course.open(course), "seance5")
+
+    def members():
+        return [member for group in desk.overview()["questions"][0]["groups"] for member in group["members"]]
+
+    return members, lambda *arguments: desk.mark("ex2_comparer_mse", "c-redaction", *arguments)
+
+
+def test_marking_a_group_keeps_each_copys_own_comment(course):
+    members, mark = written_answers(course, "Pareil.", "Pareil.", "Pareil.")
+    mark(members()[:1], "", "Pour l'un.")
+    mark(members()[1:2], "", "Pour l'autre.")
+    mark(members(), "1", "Pour l'un.")
+    assert [member["comment"] for member in members()] == ["Pour l'un.", "Pour l'autre.", "Pour l'un."]
+    mark(members(), "1", "Pour tous.")
+    assert {member["comment"] for member in members()} == {"Pour tous."}
+
+
+def test_report_does_not_take_unmarked_answers_for_failures(course):
+    members, mark = written_answers(course, "", "Un.", "Deux.", "Trois.")
+
+    def report():
+        regcourse(course, "report", "seance5")
+        return (course / "reports" / "seance5.html").read_text()
+
+    assert "(written)" not in report()
+    mark(members()[:1], "1", "")
+    assert "(written)</b>: 75% of the points; left blank by 1 of 4" in report()

@@ -46,9 +46,9 @@ def say_states(everyone: "list[Standing]") -> None:
 def say_students(everyone: "list[Standing]", out_of: float, repairs: bool) -> None:
     width = max((len(standing.person.id) for standing in everyone), default=0)
     for standing in everyone:
-        mark = f"{standing.points_so_far:g} so far" if standing.current_copies else ""
+        mark = f"{round(standing.points_so_far, 2):g} so far" if standing.current_copies else ""
         if standing.score is not None:
-            mark = f"{standing.score:g} / {out_of:g}"
+            mark = f"{round(standing.score, 2):g} / {out_of:g}"
         say(f"{standing.person.id:{width}}  {standing.state:25}  {mark:14}  {standing.person.name}".rstrip())
         for cause in standing.causes:
             say(f"    ! {cause}")

@@ -23,13 +23,20 @@ class Item:
     shares: dict[str, float] = field(default_factory=dict)  # of its points, by student
     worth: float = 0
     blanks: int = 0
+    to_mark: int = 0
     slips: Counter[str] = field(default_factory=Counter)
     unexplained: Counter[str] = field(default_factory=Counter)
     discrimination: float | None = None
 
     @property
     def success(self) -> float:
-        return statistics.fmean(self.shares.values())
+        """Blanks are marked at once, so alone they would make a half-marked question look failed."""
+        total, answered = sum(self.shares.values()), len(self.shares) - self.blanks
+        return (total + self.to_mark * total / (answered or 1)) / (len(self.shares) + self.to_mark)
+
+    @property
+    def is_known(self) -> bool:
+        return len(self.shares) > (self.blanks if self.to_mark else 0)
 
 
 def _items(master: Master, everyone: list[Standing]) -> list[Item]:
@@ -53,6 +60,7 @@ def _items(master: Master, everyone: list[Standing]) -> list[Item]:
                 if not by_name and (points := copy.marks[cell.id].points) is not None:
                     whole.shares[student] = points / cell.points
                     whole.blanks += copy.record.texts.get(cell.id) == ""
+                whole.to_mark += copy.marks[cell.id].points is None
                 for answer in (
                     answer for answer in copy.record.answers if answer.cell == cell.id and answer.out_of
                 ):
@@ -63,7 +71,7 @@ def _items(master: Master, everyone: list[Standing]) -> list[Item]:
                         item.slips[answer.message] += 1
                     elif answer.status == "wrong" and answer.right:
                         item.unexplained[answer.given] += 1
-            items += [item for item in [*by_name.values(), whole] if item.shares]
+            items += [item for item in [*by_name.values(), whole] if item.is_known]
     return items
 
 

@@ -150,8 +150,13 @@ class Desk:
         """`members` say what the page last saw, so that nobody's newer mark is overwritten unseen."""
         points = {other.id: other.points for other in self._notebook(self._master(), notebook).cells}
         score, comment = parse_mark(mark, points[cell]), comment.strip()
+        # The page shows one comment. Unless it was edited, a copy that has another of its own keeps it.
+        shown = next((member["comment"] for member in members if member["comment"]), "")
+        comments = [
+            member["comment"] or comment if comment == shown.strip() else comment for member in members
+        ]
         with self.gradebook.transaction(writing=True) as transaction:
-            for member in members:
+            for member, text in zip(members, comments, strict=True):
                 (now,) = transaction.rows(
                     """SELECT r.record, g.id AS grade_id, g.manual_score, m.id AS comment_id, m.manual_comment
                     FROM regcourse_record r JOIN submitted_notebook sn ON sn.id = r.copy_id
@@ -172,8 +177,8 @@ class Desk:
                         "Not saved: this answer or its mark has changed elsewhere. Reload the page."
                     )
                 marks.mark_by_hand(transaction, now.grade_id, score)
-                marks.comment_by_hand(transaction, now.comment_id, comment)
-        return {"score": score, "comment": comment}
+                marks.comment_by_hand(transaction, now.comment_id, text)
+        return {"score": score, "comments": comments}
 
     def settle(
         self, student: str, notebook: str, evidence: str, option: int | None = None, mark: str = ""

@@ -125,7 +125,8 @@ function save() {
   }
   enqueue(async () => {
     const saved = await ask("mark", { notebook, cell, members: answers.members, mark, comment });
-    answers.members.forEach((member) => Object.assign(member, saved));
+    answers.members.forEach((member, index) => Object.assign(member, { score: saved.score, comment: saved.comments[index] }));
+    if (answers === group()) $("earlier").textContent = "";
     drawProgress();
   });
 }
