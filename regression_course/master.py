@@ -63,6 +63,7 @@ class Notebook:
     metadata: dict[str, Any]
     labels: dict[str, str] = field(default_factory=dict)  # of the answers, by name
     earlier_data: list[str] = field(default_factory=list)  # data cells that earlier builds released
+    earlier_text: list[str] = field(default_factory=list)  # their lines of statement, since reworded
     pool: list[dict[str, Any]] = field(default_factory=list)  # personal data sets, if any were handed out
     pool_answers: list[dict[str, list[float]]] = field(default_factory=list)
     digest: str = ""

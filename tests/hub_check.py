@@ -151,6 +151,7 @@ def not_theirs(hub, name, other):
 def try_to_read(address, hub, name, other):
     paths = not_theirs(hub, name, other)
     with logged_in(address, name) as page:
+        assert page.goto(f"{address}/user/{ACCOUNTS['prof']}/review/seance5/overview").status == 403
         page.goto(f"{address}/user/{ACCOUNTS[name]}/lab/tree/seance5/ex1_predire.ipynb?reset")
         page.get_by_text("| Idle").wait_for()
         page.locator(".jp-CodeCell", has_text="termes = ...").locator(".cm-content").click()
@@ -158,7 +159,6 @@ def try_to_read(address, hub, name, other):
         page.keyboard.insert_text(READS.format(paths=[*paths, "LISEZ-MOI.md"]))
         page.keyboard.press("Control+Enter")
         expect(page.locator(".jp-OutputArea", has_text="opened")).to_have_text("opened 1 None")
-        assert page.goto(f"{address}/user/{ACCOUNTS['prof']}/review/seance5/overview").status == 403
     print(f"{name} reads their own handout, and none of {len(paths)} private files")
 
 

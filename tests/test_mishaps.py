@@ -2,6 +2,7 @@
 
 import io
 import json
+import unicodedata
 import zipfile
 
 import nbformat
@@ -46,6 +47,13 @@ def retyped(copy):
     copy.cell("a-reponse")["cell_type"] = "markdown"
     copy.cell("c-redaction")["cell_type"] = "code"
     copy.json["metadata"]["kernelspec"] = {"name": "conda-env-ml-py", "display_name": "Python [conda]"}
+    return copy
+
+
+def retypeset(copy):
+    for cell in copy.cells:
+        if cell["cell_type"] == "markdown" and cell["id"] != "c-redaction":
+            cell["source"] = unicodedata.normalize("NFD", cell["source"]).replace("'", "’")
     return copy
 
 
@@ -107,6 +115,7 @@ MARKED = {
     "byte-order mark": (lambda copy: {NAME: copy.bytes("utf-8-sig")}, FULL),
     "cp1252": (lambda copy: {NAME: copy.bytes("cp1252")}, FULL),
     "utf-16": (lambda copy: {NAME: copy.bytes("utf-16")}, FULL),
+    "statements retypeset": (retypeset, FULL),
     "Nom [G1]": (lambda copy: copy, FULL),
     "N'Diaye Aïssé": (lambda copy: copy, FULL),
     "endless loop": (with_c("while True: pass"), WITHOUT_C),

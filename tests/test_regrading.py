@@ -72,6 +72,21 @@ def test_only_what_changed_is_graded_again_and_hand_marks_follow_their_answers(c
     assert scores(course)["text"] == 10
 
 
+def test_rewording_a_question_leaves_its_answers_and_their_marks_alone(course):
+    hand_in(course, "marked", ex2(course))
+    hand_in(course, "blank", Copy.released(course, "ex2", ANSWERS["ex2"]))
+    regcourse(course, "grade", "seance5")
+    mark_as_formgrader(course, "marked", 0.5)
+    path = source_of("ex2", course)
+    for old, new in (("Justifiez votre choix", "Expliquez"), ("**Objectif.**", "**But.**")):
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+        regcourse(course, "build")
+    regcourse(course, "grade", "seance5")
+    assert scores(course) == {"marked": 9.5, "blank": 9}
+    assert "edited" not in regcourse(course, "status", "seance5").text
+
+
 def test_mending_a_hidden_test_keeps_the_marks_given_by_hand(course):
     swapped = ANSWERS["ex2"]["a-reponse"].replace("0,125", "0,167")
     hand_in(course, "awa", ex2(course, **{"a-reponse": swapped, "c-reponse": 'meilleure = "A"'}))

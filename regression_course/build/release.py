@@ -7,12 +7,24 @@ from pathlib import Path
 
 from .. import files
 from ..course import Course
-from ..master import Master, data_digest, source_digest
+from ..master import Master, Notebook, data_digest, source_digest
 from ..progress import track
 from ..store import structure
 from ..store.gradebook import Gradebook
 from . import handout, pool
 from .prepare import prepare
+
+
+def _statement_lines(notebook: Notebook) -> set[str]:
+    texts = (cell.released for cell in notebook.cells if cell.kind == "text")
+    return {line for text in texts for line in text.splitlines() if line.strip()}
+
+
+def _remember(old: Notebook, new: Notebook) -> None:
+    """Copies of an earlier handout may still come in."""
+    new.earlier_text = sorted({*old.earlier_text, *_statement_lines(old)} - _statement_lines(new))
+    if old.data_cell and new.data_cell:
+        new.earlier_data = sorted({*old.earlier_data, old.data_cell.released} - {new.data_cell.released})
 
 
 def _assemble(course: Course, assignment: str, personal: bool) -> tuple[Master, dict[str, bytes]]:
@@ -27,10 +39,8 @@ def _assemble(course: Course, assignment: str, personal: bool) -> tuple[Master, 
             pool.draw(source, sheet, "personal") if personal else []
         )
         notebook.pool_answers = pool.right_answers(source, notebook.pool)
-        if (old := before.get(notebook.name)) and old.data_cell and notebook.data_cell:
-            notebook.earlier_data = sorted(
-                {*old.earlier_data, old.data_cell.released} - {notebook.data_cell.released}
-            )
+        if notebook.name in before:
+            _remember(before[notebook.name], notebook)
         is_personal = personal and bool(notebook.pool)
         notebook.digest = files.digest(
             dataclasses.asdict(notebook), is_personal, data_digest(course, assignment)

@@ -1,5 +1,6 @@
 """The `regcourse` command. Each subcommand imports its stage when it runs, so that all start quickly."""
 
+import io
 import sys
 
 import typer
@@ -34,6 +35,8 @@ for panel, commands in {
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # The console may lack a letter of a student's name.
     try:
         app()
     except (CourseError, OSError) as error:

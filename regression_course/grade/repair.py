@@ -2,17 +2,20 @@
 
 import functools
 import re
-from dataclasses import dataclass, field
+import unicodedata
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..master import IDENTIFIER, Cell, Notebook
 
 _ASSIGNED = re.compile(r"^(?:def[ \t]+(\w+)|([\w, \t]{1,200})=(?!=))", re.MULTILINE)
+_PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 _BLANK_LINE = re.compile(r"^\w+ *= *\.\.\. *(#.*)?$", re.MULTILINE)
 
 
 def squeezed(text: str) -> str:
-    return "".join(text.split())
+    """The same whatever an editor did to spaces, accents' encoding and typography."""
+    return "".join(unicodedata.normalize("NFKC", text).split()).translate(_PLAIN_PUNCTUATION)
 
 
 @dataclass(frozen=True)
@@ -121,6 +124,15 @@ def _added_lines(cell: SubmittedCell, master: Cell) -> str:
     return "\n".join(line for line in text.splitlines() if squeezed(line) not in given).strip()
 
 
+def _without_earlier_wording(cell: SubmittedCell, notebook: Notebook) -> SubmittedCell:
+    """A statement that the teacher has reworded since the handout is not the student's text."""
+    if cell.is_code or not notebook.earlier_text:
+        return cell
+    earlier = set(map(squeezed, notebook.earlier_text))
+    lines = [line for line in cell.source.splitlines() if squeezed(line) not in earlier]
+    return cell if lines == cell.source.splitlines() else replace(cell, source="\n".join(lines))
+
+
 def _is_prose(source: str) -> bool:
     """A sentence typed into a code cell, as it is, as a comment or as a string."""
     lines = [line.strip() for line in source.splitlines() if line.strip()]
@@ -133,7 +145,8 @@ def _steps(submitted: list[SubmittedCell], repaired: Repaired) -> None:
     notebook, seen = repaired.notebook, set()
     answer_names = {name for cell in notebook.cells if cell.kind == "answer" for name in cell.names}
     stubs = {squeezed(cell.released) for cell in notebook.cells if cell.kind == "written"}
-    for cell, master in zip(submitted, _identify(submitted, notebook), strict=True):
+    for given, master in zip(submitted, _identify(submitted, notebook), strict=True):
+        cell = _without_earlier_wording(given, notebook)
         if master is None:
             if cell.source.strip() and squeezed(cell.source) not in stubs:
                 repaired.steps.append(Step(None, cell.source, cell.is_code))
@@ -154,7 +167,7 @@ def _steps(submitted: list[SubmittedCell], repaired: Repaired) -> None:
             continue
         if "parameters" in master.tags and not again:
             repaired.data_seen = cell.source
-        if squeezed(cell.source) != squeezed(master.released):
+        if given.source == cell.source and squeezed(cell.source) != squeezed(master.released):
             repaired.notes.append(f"locked cell {master.id} was edited, and is restored")
         own = [Step(None, added, master.cell_type == "code")]
         if not added or (
