@@ -60,7 +60,7 @@ def speed(scratch: Path) -> None:
             f"Otter-Grader, no container: {theirs:.2f} s each; regcourse is {theirs / ours:.1f} times as fast"
         )
     else:
-        print("Otter-Grader is not installed; `pip install otter-grader` adds it to this comparison")
+        print("Otter-Grader is not installed; version 7 of it joins this comparison")
 
 
 def scale(scratch: Path) -> None:
