@@ -31,9 +31,10 @@ def _notebooks(folder: Path) -> int:
 
 def _grade(folder: Path, assignment: str, label: str) -> float:
     run, count = timed(folder, "regcourse", "grade", assignment), _notebooks(folder)
+    doubtful = (folder / "commands.log").read_text().count("\n! ")
     print(
         f"{label}: {count} notebooks in {run.seconds:.1f} s, {1000 * run.seconds / count:.1f} ms each, "
-        f"peak {run.peak_mb:.0f} MB"
+        f"peak {run.peak_mb:.0f} MB, {doubtful} needing attention"
     )
     return run.seconds / count
 

@@ -12,6 +12,7 @@ import psutil
 
 from regression_course import scaffold
 from regression_course.build.release import build
+from regression_course.cli.common import NEEDS_ATTENTION
 from regression_course.course import CONFIG_FILE, Course
 from regression_course.demo import classroom
 
@@ -42,7 +43,7 @@ def timed(folder: Path, *command: str) -> Run:
             if time.perf_counter() > next_look:
                 peak, next_look = max(peak, _resident(watched)), time.perf_counter() + 0.5
             time.sleep(0.01)
-    if process.returncode:
+    if process.returncode not in (0, NEEDS_ATTENTION):
         raise SystemExit(f"{' '.join(command)} failed:\n{(folder / 'commands.log').read_text()[-3000:]}")
     return Run(time.perf_counter() - started, peak / 2**20)
 
