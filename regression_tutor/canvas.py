@@ -20,8 +20,9 @@ def _tick(value: float, _position: int) -> str:
     return f"{value:g}".replace(".", ",").replace("-", "−")
 
 
-def panels(count: int, x_label: str, y_label: str, share_y: bool = True) -> list[Any]:
-    """Axes side by side. Margins are fixed, because fitting them would draw everything twice."""
+@functools.lru_cache(maxsize=16)
+def _frames(count: int, x_label: str, y_label: str, share_y: bool) -> list[Any]:
+    """Margins are fixed, because fitting them would draw everything twice."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
@@ -37,10 +38,26 @@ def panels(count: int, x_label: str, y_label: str, share_y: bool = True) -> list
         axes.set_xlabel(x_label)
         axes.xaxis.set_label_coords(0.5, -0.13)
         axes.yaxis.set_label_coords(-0.55 * count / (width - 1), 0.5)
+    row[0].set_ylabel(y_label)
+    return row
+
+
+def panels(count: int, x_label: str, y_label: str, share_y: bool = True) -> list[Any]:
+    """Empty axes side by side. Wiping the last ones costs far less than making axes and their ticks."""
+    from matplotlib.ticker import MaxNLocator
+
+    row = _frames(count, x_label, y_label, share_y)
+    for axes in row:
+        for artist in [*axes.lines, *axes.patches, *axes.texts, *filter(None, [axes.get_legend()])]:
+            artist.remove()
+        axes.containers.clear()
+        axes.set_prop_cycle(None)
+        axes.relim()
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(_tick)
-            axis.get_major_locator().set_params(nbins=5 if count < 3 else 4, steps=[1, 2, 5, 10])
-    row[0].set_ylabel(y_label)
+            axis.set_major_locator(MaxNLocator(5 if count < 3 else 4, steps=[1, 2, 5, 10]))
+        axes.set_xlim(0, 1, auto=True)
+        axes.set_ylim(0, 1, auto=True)
     return row
 
 

@@ -5,9 +5,11 @@ import pytest
 from support import SOURCES, prepared
 
 from regression_course.build.audit import as_answered, slips_of
+from regression_course.build.rehearsal import rehearse
 from regression_helpers.carrying import outcomes
 from regression_helpers.judging import judge
 from regression_helpers.question import inputs_of
+from regression_tutor import canvas
 from regression_tutor.forms import Choice, Function
 
 
@@ -64,3 +66,16 @@ def test_the_visible_check_says_nothing_of_the_value(solved):
         assert [line.split(" (")[0] for line in lines] == [
             f"{name} : réponse enregistrée" for name in cell.names
         ]
+
+
+@pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.stem)
+def test_figures_keep_nothing_of_the_copy_before(path, monkeypatch):
+    def pictures(solved):
+        outcomes = rehearse(prepared(path)[0].notebook, path.parent, solved, draws=True).outcomes.values()
+        canvas._illustrations.clear()
+        return [output.get("data", {}).get("image/png") for outcome in outcomes for output in outcome.outputs]
+
+    on_reused_axes = [pictures(solved) for solved in (True, False, True)][1:]
+    monkeypatch.setattr(canvas, "_frames", canvas._frames.__wrapped__)
+    assert any(on_reused_axes[1])
+    assert on_reused_axes == [pictures(solved) for solved in (False, True)]
