@@ -53,12 +53,13 @@ def verifier(*names: str) -> None:
 
 
 def _chosen(name: str | None) -> str | None:
-    """Without a name: the first answer of the last check that is not right yet."""
+    """Without a name: the first answer that is not right yet, from the last check on."""
     if name is not None:
         return name if _known((name,)) else None
-    names = current().last_checked or tuple(_open[0].questions)
-    marked = _open[0].mark(names)
-    return next((name for name in names if marked[name].verdict.status not in _EARNED), names[-1])
+    names = tuple(_open[0].questions)
+    checked, marked = current().last_checked or names, _open[0].mark(names)
+    onwards = names[min(map(names.index, checked)) :]
+    return next((name for name in onwards if marked[name].verdict.status not in _EARNED), checked[-1])
 
 
 def indice(name: str | None = None) -> None:

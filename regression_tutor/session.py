@@ -55,7 +55,8 @@ def using(session: Session) -> Iterator[None]:
 def expect(**forms: Form) -> None:
     """Declare the notebook's answers, by name."""
     session = current()
-    session.namespace, session.forms, session.marked = sys._getframe(1).f_globals, forms, {}
+    session.namespace, session.forms = sys._getframe(1).f_globals, forms
+    session.marked, session.last_checked = {}, ()
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell is not None and shell.user_ns is session.namespace:
         AnswerLines(forms, shell).install()

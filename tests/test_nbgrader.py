@@ -31,6 +31,10 @@ def test_same_marks_as_plain_nbgraders_kernel(built, tmp_path, assignment):
         path.stem for path in opened.source_notebooks(assignment)
     }
     assert {key: stored_marks(ours)[key] for key in theirs} == theirs
+    regcourse(ours, "feedback", assignment, "--solutions")
+    (page,) = ours.glob(f"feedback/*/{assignment}/*.html")
+    answers = sum(len(notebook.labels) for notebook in Master.load(opened, assignment).notebooks)
+    assert page.read_text().count('<span class="verdict">') == answers
 
 
 def test_nbgraders_own_cycle(course, tmp_path):

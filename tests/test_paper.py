@@ -59,3 +59,12 @@ def test_each_version_has_its_own_numbers_and_key(course):
         assert row in key
         stays.add(row)
     assert len(stays) == 2
+
+
+def test_what_needs_a_computer_stays_off_paper(built, tmp_path):
+    course = copied(built, tmp_path)
+    regcourse(course, "print", "mais")
+    text = " ".join(page.extract_text() for page in pypdf.PdfReader(course / "paper" / "mais.pdf").pages)
+    assert "Statistique" in text and "Rendement (quintaux)" in text
+    assert "Couverture" not in text and "Probabilité critique" not in text
+    assert "no question that can be answered on paper" in regcourse(course, "print", "tp", expect=1).text

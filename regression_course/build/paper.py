@@ -73,11 +73,13 @@ def _shown(cell: Cell, rehearsal: Rehearsal, folder: Path) -> Iterator[str]:
 
 
 def _exercise(solved: Rehearsal, untouched: Rehearsal, key: bool, folder: Path) -> tuple[list[str], float]:
-    """The notebook's blocks of Markdown, and their points. Parts that are all code are left out."""
+    """The notebook's blocks of Markdown, and their points. Code and screen parts are left out."""
     blocks, total = [], 0.0
-    cells = [cell for cell in solved.notebook.cells if "screen" not in cell.tags and not cell.is_footer]
-    for section, group in itertools.groupby(cells, lambda cell: cell.section):
-        part = list(group)
+    for section, group in itertools.groupby(solved.notebook.cells, lambda cell: cell.section):
+        heading, *below = group
+        if "screen" in heading.tags:
+            continue
+        part = [cell for cell in (heading, *below) if "screen" not in cell.tags and not cell.is_footer]
         asked = {
             cell.id: [
                 solved.marked[name].question
@@ -128,6 +130,8 @@ def _pdf(assignment: str, runs: list[tuple[Rehearsal, Rehearsal]], key: bool, ve
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         exercises = [_exercise(solved, untouched, key, folder) for solved, untouched in runs]
+        if not (exercises := [(blocks, worth) for blocks, worth in exercises if worth]):
+            raise CourseError(f"{assignment} has no question that can be answered on paper.")
         footers = dict.fromkeys(
             cell.source for solved, _ in runs for cell in solved.notebook.cells if cell.is_footer
         )
@@ -136,7 +140,7 @@ def _pdf(assignment: str, runs: list[tuple[Rehearsal, Rehearsal]], key: bool, ve
         # Typst would set a decimal comma as punctuation, so the style sheet swaps it in for a point.
         text = re.sub(r"(\d+)\{,\}(\d+)", r"\1.\2", "\n\n".join(blocks))
         body = pypandoc.convert_text(
-            text, "typst", "markdown-smart-auto_identifiers-citations", ["--wrap=none"]
+            text, "typst", "markdown-smart-auto_identifiers-citations", ["--wrap=none", "--columns=9999"]
         )
         title = " · ".join([assignment, *[f"version {version}"] * bool(version), *["corrigé"] * key])
         total = points(sum(worth for _, worth in exercises))
