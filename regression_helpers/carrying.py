@@ -60,11 +60,11 @@ def carried(question: Question, earlier: Mapping[str, Marked]) -> Iterator[tuple
             # Ones lead to ones (1/1, √1): like zeros, they show no work.
             ones = any(earlier[name].verdict.status == "wrong" and _is_one(own[name]) for name in own)
             if own and not (ones and (_is_one(result) or np.array_equal(result, 0))):
-                names = " et ".join(own)
-                yield (
-                    result,
-                    f"Ce résultat découle bien de votre valeur de {names} : vous ne perdez rien ici.",
+                *others, last = own
+                source = (
+                    f"vos valeurs de {', '.join(others)} et {last}" if others else f"votre valeur de {last}"
                 )
+                yield result, f"Ce résultat découle bien de {source} : vous ne perdez rien ici."
 
 
 def _is_one(value: Any) -> bool:
