@@ -4,8 +4,8 @@ c = get_config()  # noqa: F821
 
 c.CourseDirectory.course_id = "regression"
 
-# nbgrader's generate_assignment, autograde and generate_feedback, and Formgrader's buttons,
-# then do what regcourse's build, grade and feedback do.
+# nbgrader's generate_assignment, autograde, generate_feedback and export, and Formgrader's buttons,
+# then do what regcourse's build, grade, feedback and export do.
 plug_in(c)
 
 # Limits on a student's code.

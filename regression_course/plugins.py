@@ -9,6 +9,7 @@ def plug_in(config: Config) -> None:
     config.GenerateAssignment.exporter_class = "regression_course.stages.Build"
     config.Autograde.exporter_class = "regression_course.stages.Grade"
     config.GenerateFeedback.exporter_class = "regression_course.stages.Feedback"
+    config.ExportApp.plugin_class = "regression_course.stages.Export"
     # Formgrader's pages: maths without the network, and students' Markdown without their HTML.
     config.HTMLExporter.filters = {"markdown2html": "regression_course.markup.markdown"}
     config.HTMLExporter.extra_template_paths = [str(Path(__file__).parent / "templates" / "formgrader")]

@@ -1,4 +1,4 @@
-"""nbgrader's three converters, made to do what the command does.
+"""nbgrader's three converters and its export, made to do what the command does.
 
 A preprocessor would be too late: nbgrader has by then deleted the release, skipped a renamed file or failed
 on a damaged one. The exporter is the one configurable part that a converter makes before its loop starts,
@@ -11,12 +11,14 @@ from typing import Any
 
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import NbGraderException
+from nbgrader.plugins import ExportPlugin
 
 from .build.release import build
 from .course import Course
 from .errors import CourseError
 from .grade.batch import grade
 from .master import Master
+from .publish.export import export_totals
 from .publish.feedback import write_feedback
 
 
@@ -66,3 +68,16 @@ class Feedback(_Stage):
     def run(self, course: Course, assignment: str) -> None:
         written = write_feedback(course, assignment, wanted=self.wanted)
         self.converter.log.info("Wrote %d feedback pages for %s", len(written.pages), assignment)
+
+
+class Export(ExportPlugin):  # type: ignore[misc]
+    """nbgrader's own export would write an unknown mark as 0."""
+
+    def export(self, gradebook: Any) -> None:
+        assignments = self.assignment or [assignment.name for assignment in gradebook.assignments]
+        try:
+            course = Course(Path(self.parent.coursedir.root), self.config)
+            output = Path(self.to or "grades.csv")
+            export_totals(course, list(map(str, assignments)), list(map(str, self.student)), output)
+        except CourseError as error:
+            self.parent.fail("%s", error)

@@ -4,7 +4,18 @@ import pytest
 from browsing import TOKEN, browser_page, serving
 from by_hand import ANSWERS
 from playwright.sync_api import expect
-from support import SOURCES, Copy, configure, copied, exported, hand_in, regcourse, run, stored_marks
+from support import (
+    SOURCES,
+    Copy,
+    configure,
+    copied,
+    exported,
+    hand_in,
+    read_csv,
+    regcourse,
+    run,
+    stored_marks,
+)
 
 from regression_course.course import Course
 from regression_course.demo.classroom import simulate
@@ -57,6 +68,9 @@ def test_nbgraders_own_cycle(course, tmp_path):
     (student,) = exported(course)
     by_command = stored_marks(course)
     assert sum(filter(None, by_command.values())) == 8
+    run(course, "nbgrader", "export")
+    (row,) = read_csv(course / "grades.csv")
+    assert (row["assignment"], row["status"], row["score"]) == ("seance5", "waiting for written marks", "")
 
     hand_in(course, "button", Copy(path))
     with serving(course, "regcourse", "review", "seance5") as address, browser_page(address) as page:

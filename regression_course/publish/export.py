@@ -23,6 +23,17 @@ from ..store.standing import Standing
 
 Table = list[list[str | float | None]]
 
+_TOTALS = (
+    "student_id",
+    "name",
+    "email",
+    "status",
+    "score",
+    "max_score",
+    "out_of_20",
+    "late_penalty",
+    "cause",
+)
 # Moodle's import finds these columns by their exact spelling.
 _EXACT_HEADERS = (
     "Identifier",
@@ -59,6 +70,8 @@ def _as_text(cell: str) -> str:
 
 
 def _write(path: Path, table: Table, verbatim_column: int | None = None) -> None:
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise CourseError(f"{path} must end in .csv or .xlsx.")
     if path.suffix.lower() == ".csv":
         text = io.StringIO()
         csv.writer(text).writerows(
@@ -91,18 +104,7 @@ def _write(path: Path, table: Table, verbatim_column: int | None = None) -> None
 
 def _marks_table(master: Master, everyone: list[Standing], exported: Exported) -> Table:
     questions = [(notebook, cell) for notebook in master.notebooks for cell in notebook.cells if cell.graded]
-    header = [
-        "student_id",
-        "name",
-        "email",
-        "status",
-        "score",
-        "max_score",
-        "out_of_20",
-        "late_penalty",
-        "cause",
-    ]
-    table: Table = [[*header, *(f"{notebook.name}/{cell.id}" for notebook, cell in questions)]]
+    table: Table = [[*_TOTALS, *(f"{notebook.name}/{cell.id}" for notebook, cell in questions)]]
     for standing in everyone:
         person, score = standing.person, standing.score
         exported.count(standing.state if score is None else None)
@@ -165,8 +167,6 @@ def _filled_worksheet(
 
 
 def export(course: Course, assignment: str, output: Path, worksheet_path: Path | None = None) -> Exported:
-    if output.suffix.lower() not in (".csv", ".xlsx"):
-        raise CourseError(f"{output} must end in .csv or .xlsx.")
     master, exported = Master.load(course, assignment), Exported()
     everyone = final_standings(course, master)
     if worksheet_path is None:
@@ -182,3 +182,13 @@ def export(course: Course, assignment: str, output: Path, worksheet_path: Path |
         worksheet.columns.get("comments"),
     )
     return exported
+
+
+def export_totals(course: Course, assignments: list[str], students: list[str], output: Path) -> None:
+    """A row per assignment and student. An empty list of students means all of them."""
+    table: Table = [["assignment", *_TOTALS]]
+    for assignment in assignments:
+        master = Master.load(course, assignment)
+        _, *rows = _marks_table(master, final_standings(course, master), Exported())
+        table += [[assignment, *row[: len(_TOTALS)]] for row in rows if not students or row[0] in students]
+    _write(output, table)
