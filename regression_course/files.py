@@ -26,6 +26,8 @@ def write(path: Path, content: str | bytes) -> None:
     try:
         partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
         partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error  # The user knows no partial file.
     finally:
         partial.unlink(missing_ok=True)
 

@@ -85,10 +85,8 @@ def build(
 
     for master, archive in release.build(course, names, personal):
         numbers = "personal numbers" if master.personal else "the same numbers for everyone"
-        say(
-            f"{master.assignment}: {len(master.notebooks)} notebooks, {master.points:g} points, {numbers}. "
-            f"Hand out {shown(archive)}"
-        )
+        count = f"{len(master.notebooks)} notebook{'s' * (len(master.notebooks) > 1)}"
+        say(f"{master.assignment}: {count}, {master.points:g} points, {numbers}. Hand out {shown(archive)}")
 
 
 def print_(
