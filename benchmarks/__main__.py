@@ -29,8 +29,8 @@ def _notebooks(folder: Path) -> int:
     return len(list(folder.glob("submitted/*/*/*.ipynb")))
 
 
-def _grade(folder: Path, assignment: str, label: str) -> float:
-    run, count = timed(folder, "regcourse", "grade", assignment), _notebooks(folder)
+def _grade(folder: Path, assignment: str, label: str, may_flag: bool = False) -> float:
+    run, count = timed(folder, "regcourse", "grade", assignment, may_flag=may_flag), _notebooks(folder)
     doubtful = (folder / "commands.log").read_text().count("\n! ")
     print(
         f"{label}: {count} notebooks in {run.seconds:.1f} s, {1000 * run.seconds / count:.1f} ms each, "
@@ -86,7 +86,10 @@ def personal(scratch: Path) -> None:
     times = []
     for edition in ("common", "personal"):
         collected_class(scratch / edition, "seance5", 100, personal=edition == "personal")
-        times.append(_grade(scratch / edition, "seance5", f"{edition} edition"))
+        # An honest student's slips can fit another data set, and that copy then goes to a person.
+        times.append(
+            _grade(scratch / edition, "seance5", f"{edition} edition", may_flag=edition == "personal")
+        )
     print(f"personal takes {times[1] / times[0]:.2f} times as long")
 
 

@@ -33,7 +33,7 @@ def _resident(process: psutil.Process) -> int:
         return 0
 
 
-def timed(folder: Path, *command: str) -> Run:
+def timed(folder: Path, *command: str, may_flag: bool = False) -> Run:
     """Memory is the sum of resident sizes, which counts shared pages once per process."""
     started, peak = time.perf_counter(), 0
     with (folder / "commands.log").open("a") as log:
@@ -43,7 +43,7 @@ def timed(folder: Path, *command: str) -> Run:
             if time.perf_counter() > next_look:
                 peak, next_look = max(peak, _resident(watched)), time.perf_counter() + 0.5
             time.sleep(0.01)
-    if process.returncode not in (0, NEEDS_ATTENTION):
+    if process.returncode and not (may_flag and process.returncode == NEEDS_ATTENTION):
         raise SystemExit(f"{' '.join(command)} failed:\n{(folder / 'commands.log').read_text()[-3000:]}")
     return Run(time.perf_counter() - started, peak / 2**20)
 
