@@ -42,11 +42,12 @@ def home(name):
 
 
 def shell(script, name=None, folder="."):
-    account, environment = [], os.environ | {"PATH": SYSTEM_PATH}
-    if name:
-        account, folder = ["runuser", "-u", ACCOUNTS[name], "--"], home(name) / folder
-        environment["PATH"] = f"{home(name)}/env/bin:{SYSTEM_PATH}"
-    subprocess.run([*account, "bash", "-ec", script], cwd=folder, env=environment, check=True)
+    """A user gets a login shell, as in JupyterLab's terminal."""
+    bash = ["runuser", "-u", ACCOUNTS[name], "--", "bash", "--login"] if name else ["bash"]
+    environment = os.environ | {"PATH": SYSTEM_PATH}
+    subprocess.run(
+        [*bash, "-c", f"set -e\n{script}"], cwd=name and home(name) / folder, env=environment, check=True
+    )
 
 
 @contextlib.contextmanager
@@ -129,6 +130,18 @@ def mark_written_answers(address):
         expect(page.get_by_role("gridcell", name=ACCOUNTS["awa"], exact=True)).to_be_visible()
 
 
+def use_the_terminal(address):
+    with logged_in(address, "prof") as page:
+        page.locator(".jp-LauncherCard", has_text="Terminal").click()
+        page.locator(".xterm").click()
+        page.wait_for_timeout(2000)
+        page.keyboard.type("regcourse report seance5\n")
+        report, deadline = home("prof") / "course" / "reports" / "seance5.html", time.monotonic() + 60
+        while not report.exists():
+            assert time.monotonic() < deadline, "regcourse does not run in the teacher's terminal"
+            page.wait_for_timeout(200)
+
+
 def not_theirs(hub, name, other):
     """Files that exist, none of which this student may read."""
     course = home("prof") / "course"
@@ -180,6 +193,7 @@ def main():
             hand_in(address, "ibou", {"c-reponse": "meilleure = 'B'"})
             shell(grade, "prof", "course")
             mark_written_answers(address)
+            use_the_terminal(address)
             shell(f"{give_back}regcourse export seance5 -o marks.csv", "prof", "course")
             marks = {
                 row["student_id"]: row["score"] for row in read_csv(home("prof") / "course" / "marks.csv")
