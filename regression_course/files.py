@@ -1,6 +1,7 @@
 """Reading and writing files so that a killed command leaves nothing half written."""
 
 import hashlib
+import io
 import json
 import os
 import shutil
@@ -46,12 +47,11 @@ def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def write_zip(path: Path, files: Mapping[str, bytes]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{os.getpid()}.partial")
-    with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
-    partial.replace(path)
+    write(path, packed.getvalue())
 
 
 def notebook_json(cells: list[dict[str, Any]], metadata: Mapping[str, Any]) -> bytes:

@@ -48,8 +48,10 @@ def panels(count: int, x_label: str, y_label: str, share_y: bool = True) -> list
 
     row = _frames(count, x_label, y_label, share_y)
     for axes in row:
-        for artist in [*axes.lines, *axes.patches, *axes.texts, *filter(None, [axes.get_legend()])]:
+        drawn = [*axes.lines, *axes.patches, *axes.texts, *axes.collections, *axes.images, axes.get_legend()]
+        for artist in filter(None, drawn):
             artist.remove()
+        axes.title.set_text("")
         axes.containers.clear()
         axes.set_prop_cycle(None)
         axes.relim()

@@ -124,11 +124,10 @@ def _added_lines(cell: SubmittedCell, master: Cell) -> str:
     return "\n".join(line for line in text.splitlines() if squeezed(line) not in given).strip()
 
 
-def _without_earlier_wording(cell: SubmittedCell, notebook: Notebook) -> SubmittedCell:
+def _without_earlier_wording(cell: SubmittedCell, earlier: set[str]) -> SubmittedCell:
     """A statement that the teacher has reworded since the handout is not the student's text."""
-    if cell.is_code or not notebook.earlier_text:
+    if cell.is_code or not earlier:
         return cell
-    earlier = set(map(squeezed, notebook.earlier_text))
     lines = [line for line in cell.source.splitlines() if squeezed(line) not in earlier]
     return cell if lines == cell.source.splitlines() else replace(cell, source="\n".join(lines))
 
@@ -145,8 +144,9 @@ def _steps(submitted: list[SubmittedCell], repaired: Repaired) -> None:
     notebook, seen = repaired.notebook, set()
     answer_names = {name for cell in notebook.cells if cell.kind == "answer" for name in cell.names}
     stubs = {squeezed(cell.released) for cell in notebook.cells if cell.kind == "written"}
+    earlier = set(map(squeezed, notebook.earlier_text))
     for given, master in zip(submitted, _identify(submitted, notebook), strict=True):
-        cell = _without_earlier_wording(given, notebook)
+        cell = _without_earlier_wording(given, earlier)
         if master is None:
             if cell.source.strip() and squeezed(cell.source) not in stubs:
                 repaired.steps.append(Step(None, cell.source, cell.is_code))

@@ -102,25 +102,28 @@ def _write(path: Path, table: Table, verbatim_column: int | None = None) -> None
     files.write(path, content.getvalue())
 
 
+def _totals(master: Master, standing: Standing) -> list[str | float | None]:
+    """One student's values for the columns in `_TOTALS`."""
+    person, score = standing.person, standing.score
+    return [
+        *(person.id, person.name, person.email, standing.state, score, master.points),
+        None if score is None else float(scaled(score, master.points, 20)),
+        standing.penalty or None,
+        "; ".join(standing.causes),
+    ]
+
+
 def _marks_table(master: Master, everyone: list[Standing], exported: Exported) -> Table:
     questions = [(notebook, cell) for notebook in master.notebooks for cell in notebook.cells if cell.graded]
     table: Table = [[*_TOTALS, *(f"{notebook.name}/{cell.id}" for notebook, cell in questions)]]
     for standing in everyone:
-        person, score = standing.person, standing.score
-        exported.count(standing.state if score is None else None)
+        exported.count(standing.state if standing.score is None else None)
         copies = standing.current_copies
-        table.append(
-            [
-                *(person.id, person.name, person.email, standing.state, score, master.points),
-                None if score is None else float(scaled(score, master.points, 20)),
-                standing.penalty or None,
-                "; ".join(standing.causes),
-                *(
-                    copies[notebook.name].marks[cell.id].points if notebook.name in copies else None
-                    for notebook, cell in questions
-                ),
-            ]
-        )
+        by_question = [
+            copies[notebook.name].marks[cell.id].points if notebook.name in copies else None
+            for notebook, cell in questions
+        ]
+        table.append([*_totals(master, standing), *by_question])
     return table
 
 
@@ -189,6 +192,7 @@ def export_totals(course: Course, assignments: list[str], students: list[str], o
     table: Table = [["assignment", *_TOTALS]]
     for assignment in assignments:
         master = Master.load(course, assignment)
-        _, *rows = _marks_table(master, final_standings(course, master), Exported())
-        table += [[assignment, *row[: len(_TOTALS)]] for row in rows if not students or row[0] in students]
+        for standing in final_standings(course, master):
+            if not students or standing.person.id in students:
+                table.append([assignment, *_totals(master, standing)])
     _write(output, table)

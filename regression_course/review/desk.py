@@ -152,9 +152,8 @@ class Desk:
         score, comment = parse_mark(mark, points[cell]), comment.strip()
         # The page shows one comment. Unless it was edited, a copy that has another of its own keeps it.
         shown = next((member["comment"] for member in members if member["comment"]), "")
-        comments = [
-            member["comment"] or comment if comment == shown.strip() else comment for member in members
-        ]
+        edited = comment != shown.strip()
+        comments = [comment if edited else (member["comment"] or comment) for member in members]
         with self.gradebook.transaction(writing=True) as transaction:
             for member, text in zip(members, comments, strict=True):
                 (now,) = transaction.rows(
