@@ -1,72 +1,13 @@
-"""The `regcourse` command. Each subcommand imports its stage when it runs, so that all start quickly."""
+"""The `regcourse` command. Each grading worker imports this file again, so it loads nothing until it runs."""
 
 import atexit
 import gc
 import io
 import sys
-from collections.abc import Callable
-from typing import Annotated
-
-import typer
 
 from ..model.errors import CourseError
-from . import marking, moodle, quiz, teaching, term
-from .common import printable
 
 OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Python's own 700 slows imports, and reading a large class.
-
-app = typer.Typer(
-    help="Build, grade and give feedback on the regression course. Run it in a course folder.",
-    epilog="Try it: regcourse demo\n\nStart a course: regcourse init my-course",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode="markdown",
-)
-_PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
-_PANELS: dict[str, tuple[Callable[..., None], ...]] = {
-    "For anyone: try it": (teaching.demo, teaching.lab),
-    "For the teacher: prepare": (teaching.init, teaching.new, teaching.build, teaching.print_, quiz.quiz),
-    "For assistants: mark": (
-        moodle.collect,
-        marking.grade,
-        marking.status,
-        marking.review,
-        marking.feedback,
-        moodle.export,
-        marking.report,
-    ),
-    "For both: through the term": (
-        term.extend,
-        term.cancel,
-        term.import_,
-        term.history,
-        term.undo,
-        term.term,
-    ),
-}
-for panel, commands in _PANELS.items():
-    for command in commands:
-        settings = _PASSES_OPTIONS_ON if command in (teaching.lab, marking.review) else None
-        app.command(command.__name__.rstrip("_"), rich_help_panel=panel, context_settings=settings)(command)
-
-
-def _say_version(is_asked: bool) -> None:
-    if is_asked:
-        from importlib.metadata import version
-
-        typer.echo(f"regcourse {version('regression-course')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_say_version, is_eager=True, help="Show the version and exit."),
-    ] = False,
-) -> None:
-    pass
 
 
 def main() -> None:
@@ -74,6 +15,9 @@ def main() -> None:
     atexit.register(gc.freeze)  # Spares a last collection of every library's objects.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # The console may lack a letter of a student's name.
+    from .common import printable
+    from .menu import app
+
     try:
         app()
     except (CourseError, OSError) as error:
