@@ -21,8 +21,8 @@ from ..model.master import read_source
 from ..model.notebook import Notebook
 from ..running.runner import Run
 from ..running.steps import Step
-from ..running.syntax import worth_preloading
 from ..sandbox import launchers
+from ..sandbox.libraries import worth_preloading
 from ..sandbox.process import Abandoned, StudentProcess
 
 

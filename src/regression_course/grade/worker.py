@@ -21,6 +21,7 @@ from ..model.notebook import Notebook
 from ..model.settings import Limits
 from ..sandbox import launchers
 from ..sandbox.interpreter import ONE_THREAD
+from ..sandbox.libraries import matplotlib_folder, worth_preloading
 from ..store.records import PICTURES, Record
 from .shelf import KeptFigures
 
@@ -81,8 +82,6 @@ class Worker:
     """Its methods import NumPy, once the number of its threads is set. The command itself never does."""
 
     def __init__(self, setup: Setup, has_many_jobs: bool) -> None:
-        from ..running.syntax import worth_preloading
-
         notebooks = setup.master.notebooks
         imports = [
             worth_preloading((cell.source for cell in notebook.cells if cell.is_code), setup.data_files)
@@ -157,7 +156,9 @@ _worker: list[Worker] = []
 def start(setup: Setup, has_many_jobs: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     launchers.exit_with_parent()
-    os.environ.update(ONE_THREAD, MPLBACKEND="agg", NBGRADER_EXECUTION="autograde")
+    os.environ.update(
+        ONE_THREAD, MPLBACKEND="agg", MPLCONFIGDIR=matplotlib_folder(), NBGRADER_EXECUTION="autograde"
+    )
     gc.disable()  # Imports make many objects, and no garbage.
     _worker.append(Worker(setup, has_many_jobs))
     gc.freeze()

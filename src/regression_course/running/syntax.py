@@ -3,7 +3,6 @@
 import ast
 import functools
 import re
-from collections.abc import Iterable
 
 from regression_marking.cells import parse
 
@@ -59,15 +58,4 @@ def only_displays(source: str) -> bool:
     return bool(lines) and all(
         isinstance(line, ast.Expr) and ast.unparse(line).startswith("tutor.") and "tutor.expect" not in source
         for line in lines
-    )
-
-
-def worth_preloading(sources: Iterable[str], data_files: Iterable[str]) -> list[str]:
-    """The libraries that the teacher's cells import, to load once for all students."""
-    local = {name.split("/")[0].removesuffix(".py") for name in data_files}
-    modules = {module for source in sources for module in imported_modules(source)}
-    return sorted(
-        module
-        for module in modules
-        if module.partition(".")[0] not in local and not module.startswith("regression_")
     )

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from collections.abc import Mapping
 
+from .libraries import matplotlib_folder
+
 ONE_THREAD = dict.fromkeys(
     ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
@@ -24,8 +26,6 @@ _PROGRAM = ("-P", "-m", "regression_course.sandbox.template")
 
 
 def _environment(home: str, python_path: str) -> dict[str, str]:
-    import matplotlib
-
     return {
         **{name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
         **ONE_THREAD,
@@ -40,7 +40,7 @@ def _environment(home: str, python_path: str) -> dict[str, str]:
         "PYTHONUTF8": "1",  # Nor must Windows' code page.
         "LANG": "C.UTF-8",
         "JOBLIB_MULTIPROCESSING": "0",
-        "MPLCONFIGDIR": matplotlib.get_cachedir(),  # Listing the fonts afresh takes seconds.
+        "MPLCONFIGDIR": matplotlib_folder(),
     }
 
 

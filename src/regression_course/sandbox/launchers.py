@@ -9,7 +9,7 @@ import socket
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,10 +19,10 @@ from ..model.errors import CourseError
 from ..model.settings import Limits
 from .channel import PID_BYTES, Channel
 from .interpreter import Interpreter
+from .libraries import are_heavy
 
 START_SECONDS = 180  # Importing the libraries, from a cold network disk.
 START_ATTEMPTS = 3  # A process may be killed from outside while it starts.
-_LIGHT_MODULES = {*sys.stdlib_module_names, "numpy", "regression_tutor"}
 CAN_FORK = hasattr(os, "fork")
 
 
@@ -38,11 +38,6 @@ def why_not_confined() -> str | None:
     except (ImportError, OSError, RuntimeError):
         return "the libseccomp library is not installed"
     return None
-
-
-def are_heavy(modules: Iterable[str]) -> bool:
-    """Whether these modules may bring in a large library, such as pandas or matplotlib."""
-    return any(module.partition(".")[0] not in _LIGHT_MODULES for module in modules)
 
 
 def exit_with_parent() -> None:

@@ -68,6 +68,7 @@ def _around(path: Path, private: Sequence[Path]) -> Iterator[Rule]:
 def _libraries() -> set[Path]:
     packages = [path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")]
     python = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", f"{sys.prefix}/lib", *packages]
+    python.append(os.environ["MPLCONFIGDIR"])
     return {
         Path(path).resolve()
         for path in [*python, *_SYSTEM.split(), *mimetypes.knownfiles, *regression_tutor.__path__]

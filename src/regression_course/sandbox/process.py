@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import signal
 import sys
 import time
@@ -18,8 +17,9 @@ from regression_tutor.values import Unreadable, decode, encode
 
 from ..disk.files import MEGABYTE, NotebookJson
 from ..model.settings import Limits
+from . import libraries
 from .channel import Channel
-from .launchers import Launched, Launcher, are_heavy
+from .launchers import Launched, Launcher
 from .outputs import OutputFilter
 
 POLL_SECONDS = 0.2
@@ -32,6 +32,9 @@ LIBRARIES_MB = 500  # More than a process holds before its first cell, with ever
 _KILLS = (1, 15) if sys.platform == "win32" else (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP)
 
 Request = dict[str, object]
+
+# Only some templates have it loaded, and `matplotlib.pyplot` must mean the same in all.
+_LOAD_PYPLOT: Request = {"run": "__import__('matplotlib.pyplot');", "room": 0, "theirs": False}
 
 
 class Abandoned(Exception):
@@ -72,7 +75,7 @@ class StudentProcess(contextlib.ExitStack):
         super().__init__()
         self._launcher, self._limits, self._files = launcher, limits, given_files
         self._channel: Channel | None = None
-        self._is_heavy = False
+        self._packages: set[str] = set()
         self._too_slow = (
             f"le calcul dure plus de {limits.cell_seconds:g} secondes : cherchez une boucle sans fin"
         )
@@ -92,14 +95,15 @@ class StudentProcess(contextlib.ExitStack):
 
     def expect(self, code: str) -> None:
         """Say what will be run, so that the process can start with its libraries loaded."""
-        self._is_heavy = are_heavy(
-            re.findall(r"(?:(?:^|;)\s*(?:from|import|%)|\bimport [\w. ]+,)\s*(\w+)", code, re.MULTILINE)
-        )
+        self._packages = set(map(libraries.package, libraries.imported(code)))
 
     def _start(self) -> Channel:
-        self._launched: Launched = self.enter_context(self._launcher.process(self._files, self._is_heavy))
+        is_heavy = libraries.are_heavy(self._packages)
+        self._launched: Launched = self.enter_context(self._launcher.process(self._files, is_heavy))
         self._channel = channel = Channel(self._launched.connection)
         try:
+            if "matplotlib" in self._packages:
+                self._ask(_LOAD_PYPLOT)
             for request in self._survived:
                 self._ask(request)
         except _Died as error:

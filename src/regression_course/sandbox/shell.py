@@ -8,6 +8,7 @@ import base64
 import builtins
 import contextlib
 import io
+import logging
 import os
 import re
 import socket
@@ -99,6 +100,10 @@ class _Publisher(DisplayPublisher):
 
 
 class _Hook(DisplayHook):
+    def quiet(self) -> bool:
+        """IPython looks for the final semicolon in its history, which is not kept here."""
+        return bool(self.exec_result and self.exec_result.info.raw_cell.rstrip().endswith(";"))
+
     def write_output_prompt(self) -> None:
         pass
 
@@ -154,6 +159,7 @@ def _no_keyboard(*_: Any) -> NoReturn:
 
 def make_shell() -> StudentShell:
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # It would speak of the grader's folders.
     config = Config({"HistoryManager": {"enabled": False}})
     shell: StudentShell = StudentShell.instance(
         config=config, display_pub_class=_Publisher, displayhook_class=_Hook, compiler_class=_Compiler

@@ -5,6 +5,8 @@ They are nobody's answers, and change no library's settings.
 
 from collections.abc import Iterable
 
+from .libraries import package
+
 _ALWAYS = [
     """import numpy, regression_tutor as tutor
 tutor.expect(a=tutor.Number(""), b=tutor.Row("", 2), c=tutor.Choice("", "oui", "non"))""",
@@ -31,5 +33,5 @@ _USUAL = ("pandas", "matplotlib")
 
 
 def cells(modules: Iterable[str], is_heavy: bool) -> list[str]:
-    libraries = {module.partition(".")[0] for module in modules}.union(_USUAL if is_heavy else ())
+    libraries = set(map(package, modules)).union(_USUAL if is_heavy else ())
     return [*(cell for library, cell in _BY_LIBRARY.items() if library in libraries), *_ALWAYS]
