@@ -10,7 +10,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from regression_course.disk import files
-from regression_course.grade.batch import grade
+from regression_course.grade.command import grade
 from regression_course.model.course import Course
 from regression_course.model.master import Master
 from regression_course.store.gradebook import Gradebook

@@ -20,7 +20,7 @@ def grade(
 
     Example: regcourse grade seance5
     """
-    from ..grade.batch import grade as run
+    from ..grade.command import grade as run
 
     course = here()
     count, everyone = run(course, assignment, unconfined, force)

@@ -9,7 +9,7 @@ from ..build import scaffold
 from ..build.release import build
 from ..collect.collect import collect
 from ..disk import files
-from ..grade.batch import grade
+from ..grade.command import grade
 from ..model.cells import HandMarked, RubricPoint
 from ..model.course import Course
 from ..model.errors import CourseError

@@ -1,34 +1,26 @@
-"""Grades a class on every core. This process alone writes to the gradebook, one student per transaction."""
+"""Finds who is to be graded, and stores their marks. No worker writes to the gradebook."""
 
-import concurrent.futures
 import contextlib
 import datetime
-import multiprocessing
-import os
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
 
 from ..disk import files
-from ..model import formats, settings
 from ..model.course import Course
 from ..model.engine import code_digest
 from ..model.errors import CourseError
-from ..model.extras import data_files
 from ..model.hooks import Hooks
-from ..model.master import HandedOutPools, Master
-from ..sandbox import launchers
+from ..model.master import Master
 from ..store import ledgers, marks, people
 from ..store.gradebook import Gradebook
 from ..store.lateness import handed_in_at
 from ..store.standing import Standing, standings
 from ..views.progress import track
 from . import worker
+from .pool import Pool
 from .shelf import KeptFigures
-
-# Each worker holds two Python processes with the libraries loaded.
-MOST_WORKERS = 16
 
 
 def _engine_digest(course: Course) -> str:
@@ -49,47 +41,6 @@ def _to_grade(standing: Standing, autograded: Path, engine: str) -> list[str]:
             or (copy.record.handed_in and not (autograded / f"{name}.ipynb").exists())
         )
     ]
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _refuse_if_pools_are_gone(course: Course, master: Master) -> None:
-    """The next build would draw other numbers. The last one still has them."""
-    pools = {notebook.name: notebook.pool for notebook in master.notebooks if notebook.pool}
-    path = HandedOutPools.path(course, master.assignment)
-    if pools and not path.is_file():
-        formats.write(path, HandedOutPools(pools))
-        raise CourseError(
-            f"{path}, which holds the students' personal numbers, was gone. It is written again from the "
-            "last build: keep it safe, and run the command again."
-        )
-
-
-def _refuse_if_unready(course: Course, master: Master) -> None:
-    _refuse_if_pools_are_gone(course, master)
-    if not master.is_current(course):
-        command = f"regcourse build {master.assignment}" + (" --personal" if master.personal else "")
-        raise CourseError(
-            f"source/{master.assignment} has changed since it was built. Run `{command}`, then grade."
-        )
-    if not any(course.wants_notebook(notebook.name) for notebook in master.notebooks):
-        raise CourseError(
-            f"No notebook of {master.assignment} matches CourseDirectory.notebook_id (--notebook)."
-        )
-
-
-def _confines(course: Course) -> bool:
-    """The setting travels with the course folder, so it never turns off a confinement that can be had."""
-    has_consent, reason = settings.allows_unconfined(course.config), launchers.why_not_confined()
-    if reason and not has_consent:
-        raise CourseError(
-            f"This system cannot confine students' code: {reason}. Grade on a recent Linux, or in WSL on "
-            "Windows. To run their code with your own rights anyway, add `c.Grading.unconfined = True` to "
-            f"{settings.CONFIG_FILE}, or use `regcourse grade --unconfined` this once."
-        )
-    return not reason
 
 
 def _refuse_strangers(course: Course, jobs: list[worker.Job]) -> None:
@@ -143,31 +94,6 @@ def _jobs(
     return jobs
 
 
-def _results(
-    setup: worker.Setup, jobs: list[worker.Job]
-) -> Generator[tuple[worker.Job, worker.Done], None, None]:
-    """A student whose run was disturbed is graded again at the end, with the machine to themselves."""
-    # Spawned, not forked: this process may be a Jupyter server, with threads and a token.
-    context = multiprocessing.get_context("spawn")
-    size = min(_cores(), MOST_WORKERS, len(jobs))
-    pool = concurrent.futures.ProcessPoolExecutor(size, context, worker.start, (setup, len(jobs) > size))
-    disturbed = []
-    try:
-        pending = {pool.submit(worker.grade, job): job for job in jobs}
-        for future in concurrent.futures.as_completed(pending):
-            job, done = pending.pop(future), future.result()
-            if done.disturbed:
-                disturbed.append(job)
-            else:
-                yield job, done
-        for job in disturbed:
-            yield job, pool.submit(worker.grade, job).result()
-    except concurrent.futures.BrokenExecutor as error:
-        raise CourseError("A grading process died. Marks so far are saved: run the command again.") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
 def _time(course: Course, job: worker.Job) -> datetime.datetime | None:
     """An unreadable time stays unknown, which needs attention if there is a due date."""
     with contextlib.suppress(ValueError, OverflowError):
@@ -175,18 +101,10 @@ def _time(course: Course, job: worker.Job) -> datetime.datetime | None:
     return None
 
 
-def grade(
-    course: Course,
-    assignment: str,
-    unconfined: bool = False,
-    force: bool = False,
-    wanted: Callable[[str], bool] = lambda student: True,
+def grade_class(
+    course: Course, master: Master, pool: Pool, force: bool, wanted: Callable[[str], bool]
 ) -> tuple[int, list[Standing]]:
-    """Returns how many notebooks were graded, and where the wanted students now stand."""
-    master = Master.load(course, assignment)
-    _refuse_if_unready(course, master)
-    confined = not unconfined and _confines(course)
-
+    assignment = master.assignment
     engine, gradebook = _engine_digest(course), Gradebook(course)
     with gradebook.transaction() as transaction:
         teammates, known = ledgers.load(transaction, assignment).teammates(), people.everyone(transaction)
@@ -219,12 +137,10 @@ def grade(
         with gradebook.transaction() as transaction:
             writer = marks.MarkWriter(transaction, assignment, engine)
         shelf = KeptFigures.open(course, assignment, engine, afresh=force and len(jobs) > 1)
-        setup = worker.Setup.of(course, master, data_files(course, assignment), confined, shelf)
-        with contextlib.closing(_results(setup, jobs)) as results:
-            for job, done in track(results, f"Grading {assignment}", len(jobs)):
-                with gradebook.transaction(writing=True) as transaction:
-                    writer.write(transaction, by_id[job.student], _time(course, job), done.records)
-                hooks.after(job.student, job.submitted.glob("*.ipynb"))
+        for job, done in track(pool.results(jobs, shelf), f"Grading {assignment}", len(jobs)):
+            with gradebook.transaction(writing=True) as transaction:
+                writer.write(transaction, by_id[job.student], _time(course, job), done.records)
+            hooks.after(job.student, job.submitted.glob("*.ipynb"))
         everyone = current()
     marks.record_penalties(gradebook, everyone)
     return sum(len(job.notebooks) for job in jobs), everyone

@@ -2,9 +2,11 @@
 
 import atexit
 import contextlib
+import ctypes
 import gc
 import importlib
 import os
+import pickle
 import signal
 import sys
 from dataclasses import dataclass, field
@@ -16,6 +18,7 @@ from ..disk import files
 from ..disk.archives import CHECKPOINTS, TooLarge, Unpacker
 from ..model.course import Course
 from ..model.errors import CourseError
+from ..model.extras import data_files
 from ..model.master import Master
 from ..model.notebook import Notebook
 from ..model.settings import Limits
@@ -42,25 +45,12 @@ class Setup:
     students_own: list[str]  # the data files of which a student's version counts
     ignore: list[str]
     confined: bool
-    shelf: KeptFigures
 
     @classmethod
-    def of(
-        cls, course: Course, master: Master, data_files: dict[str, bytes], confined: bool, shelf: KeptFigures
-    ) -> "Setup":
+    def of(cls, course: Course, master: Master, confined: bool) -> "Setup":
         students_own = course.config.Autograde.get("exclude_overwriting", {}).get(master.assignment, [])
-        source = course.folder("source") / master.assignment
-        return cls(
-            course.root,
-            source,
-            master,
-            course.limits,
-            data_files,
-            students_own,
-            course.ignore,
-            confined,
-            shelf,
-        )
+        source, data = course.folder("source") / master.assignment, data_files(course, master.assignment)
+        return cls(course.root, source, master, course.limits, data, students_own, course.ignore, confined)
 
 
 @dataclass(frozen=True)
@@ -81,24 +71,34 @@ class Done:
 class Worker:
     """Its methods import NumPy, once the number of its threads is set. The command itself never does."""
 
-    def __init__(self, setup: Setup, has_many_jobs: bool) -> None:
-        notebooks = setup.master.notebooks
-        imports = [
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.imports = [
             worth_preloading((cell.source for cell in notebook.cells if cell.is_code), setup.data_files)
-            for notebook in notebooks
+            for notebook in setup.master.notebooks
         ]
-        self.launcher = launchers.Launcher(setup.root, setup.limits, imports, setup.confined, has_many_jobs)
+        self.launcher = launchers.Launcher(setup.root, setup.limits, self.imports, setup.confined)
+        self.is_loaded = False
+
+    def load(self, shelf: KeptFigures) -> None:
+        """Left until the first job, which may never come."""
         from regression_tutor import canvas
 
         from .inventory import Recogniser
 
-        canvas.shelf = setup.shelf.picture
-        self.setup, self.recogniser = setup, Recogniser(setup.master, setup.source.parent)
+        canvas.shelf = shelf.picture
+        self.recogniser = Recogniser(self.setup.master, self.setup.source.parent)
         # What the trusted cells need is loaded while the templates start, and not after them.
-        for notebook, modules in zip(notebooks, imports, strict=True):
+        for notebook, modules in zip(self.setup.master.notebooks, self.imports, strict=True):
             for module in modules if notebook.guided else ():
                 with contextlib.suppress(Exception):  # The cell that imports it will say why.
                     importlib.import_module(module)
+        gc.freeze()
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        gc.enable()
+        os.chdir(self.setup.source)
+        sys.path.append(str(self.setup.source))
+        self.is_loaded = True
 
     def _take_stock(self, job: Job) -> "Inventory":
         from .inventory import Inventory
@@ -153,22 +153,21 @@ class Worker:
 _worker: list[Worker] = []
 
 
-def start(setup: Setup, has_many_jobs: bool) -> None:
+def start(pickled_setup: "ctypes.Array[ctypes.c_char]") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     launchers.exit_with_parent()
     os.environ.update(
         ONE_THREAD, MPLBACKEND="agg", MPLCONFIGDIR=matplotlib_folder(), NBGRADER_EXECUTION="autograde"
     )
-    gc.disable()  # Imports make many objects, and no garbage.
-    _worker.append(Worker(setup, has_many_jobs))
-    gc.freeze()
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    gc.enable()
+    gc.disable()  # Until it is loaded: imports make many objects, and no garbage.
+    _worker.append(Worker(pickle.loads(pickled_setup)))
     atexit.register(os._exit, 0)  # It runs last. Unloading the libraries takes as long as grading a student.
     atexit.register(_worker[0].launcher.close)
-    os.chdir(setup.source)
-    sys.path.append(str(setup.source))
 
 
-def grade(job: Job) -> Done:
-    return _worker[0].grade(job)
+def grade(job: Job, shelf: KeptFigures, has_many_jobs: bool) -> Done:
+    (worker,) = _worker
+    if not worker.is_loaded:
+        worker.load(shelf)
+    worker.launcher.warms_up = has_many_jobs
+    return worker.grade(job)

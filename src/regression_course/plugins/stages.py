@@ -16,7 +16,7 @@ from nbgrader.plugins import ExportPlugin
 from traitlets.config import Config
 
 from ..build.release import build
-from ..grade.batch import grade
+from ..grade.command import grade
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..publish.export import export_totals

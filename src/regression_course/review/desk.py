@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from ..grade import batch
+from ..grade.command import grade
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import Master
@@ -175,7 +175,7 @@ class Desk:
         raise CourseError("Not saved: this copy has changed, or is being graded again. Reload the page.")
 
     def regrade(self, students: set[str]) -> None:
-        batch.grade(self.course, self.assignment, self.unconfined, wanted=students.__contains__)
+        grade(self.course, self.assignment, self.unconfined, wanted=students.__contains__)
 
     def settle(
         self,

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import json
 import multiprocessing
 import os
 import signal
@@ -83,10 +84,12 @@ class _Template:
         self._new_interpreter = functools.partial(Interpreter, settings, self.scratch, python_path)
         self._ready = self._new_interpreter()
 
-    def start(self, folder: str) -> Launched:
+    def start(self, folder: str, warms_up: bool) -> Launched:
         ours, theirs = socket.socketpair()
         with theirs:
-            socket.send_fds(self._ready.connection, [folder.encode()], [theirs.fileno()])
+            socket.send_fds(
+                self._ready.connection, [json.dumps([folder, warms_up]).encode()], [theirs.fileno()]
+            )
             self._ready.connection.settimeout(START_SECONDS)
             self._ready.connection.recv(1)  # macOS can lose a socket that is closed on its way.
             self._ready.connection.settimeout(None)
@@ -110,7 +113,7 @@ class _Template:
 class _SingleUseTemplate(_Template):
     """Where nothing forks, each student uses a template up, and the next one starts meanwhile."""
 
-    def start(self, folder: str) -> Launched:
+    def start(self, folder: str, warms_up: bool) -> Launched:
         Channel(self._ready.connection).send(folder)
         launched = _await_start(self._ready.connection, folder)
         self._in_use, self._ready = self._ready, self._new_interpreter()
@@ -124,17 +127,10 @@ class Launcher:
     """A large process is slow to fork, so pandas, matplotlib and their like get a template of their own."""
 
     def __init__(
-        self,
-        course_root: Path,
-        limits: Limits,
-        imports: Sequence[Sequence[str]],
-        confined: bool,
-        warms_up: bool = False,
+        self, course_root: Path, limits: Limits, imports: Sequence[Sequence[str]], confined: bool
     ) -> None:
-        """`imports` are each notebook's modules. They are loaded before any student's code, outside its time.
-
-        Warming up only pays if many processes follow.
-        """
+        """`imports` are each notebook's modules. They load before any student's code, outside its time."""
+        self.warms_up = False  # It only pays if many processes follow.
         self._settings = {
             "course": str(course_root),
             "home": str(Path.home()),
@@ -142,7 +138,6 @@ class Launcher:
             "file_size": int(limits.file_mb * MEGABYTE),
             "confined": confined,
             "forks": CAN_FORK,
-            "warms_up": warms_up and CAN_FORK,
         }
         self._modules = sorted({module for modules in imports for module in modules})
         self._python_path = os.pathsep.join(filter(None, sys.path))
@@ -165,7 +160,7 @@ class Launcher:
             template = self._template(is_heavy)
             with _scratch_folder(template.scratch, given_files) as folder:
                 try:
-                    launched = template.start(folder)
+                    launched = template.start(folder, self.warms_up)
                 except (OSError, EOFError):
                     self._templates.pop(is_heavy).close()
                     continue

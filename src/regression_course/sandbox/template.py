@@ -36,16 +36,13 @@ class TemplateSettings(TypedDict):
     file_size: int
     modules: list[str]
     is_heavy: bool
-    warms_up: bool
     forks: bool
     confined: bool
 
 
-def _warm_shell(settings: TemplateSettings) -> StudentShell:
-    sources = [f"import {module}" for module in settings["modules"]]
-    if settings["warms_up"]:
-        sources += warmup.cells(settings["modules"], settings["is_heavy"])
-    shell = make_shell()
+def _run_and_forget(shell: StudentShell, sources: list[str]) -> None:
+    """Libraries keep their modules and caches, and the shell keeps nothing."""
+    gc.disable()
     cleanup, transformers = list(shell.input_transformers_cleanup), list(shell.ast_transformers)
     with session.using(session.Session(shows=False)):
         for source in sources:
@@ -53,7 +50,8 @@ def _warm_shell(settings: TemplateSettings) -> StudentShell:
     shell.input_transformers_cleanup[:], shell.ast_transformers[:] = cleanup, transformers
     gc.freeze()  # The reset collects, and would look at every library's objects.
     shell.reset(new_session=False)  # type: ignore[no-untyped-call]
-    return shell
+    gc.freeze()  # Collections in a child would copy every page that they look at.
+    gc.enable()
 
 
 def _move_in(folder: str) -> None:
@@ -68,8 +66,6 @@ def _serve(shell: StudentShell, connection: socket.socket, folder: str) -> None:
 
 
 def _become_student(shell: StudentShell, control: socket.socket) -> NoReturn:
-    gc.enable()
-    gc.freeze()
     with contextlib.suppress(EOFError, OSError):  # The grader may turn out not to need this process.
         _move_in(folder := Channel(control).receive())
         _serve(shell, control, folder)
@@ -85,13 +81,15 @@ def _fork_students(shell: StudentShell, control: socket.socket, settings: Templa
 
         policy = Policy(Path(settings["course"]), Path(settings["home"]))
         policy.confine_template(settings["scratch"])
-    gc.enable()
-    gc.freeze()  # Collections in a child would copy every page that they look at.
+    is_warm = False
     while True:
         request, descriptors, _, _ = socket.recv_fds(control, 4096, 1)
         if not descriptors:
             break
-        folder = request.decode()
+        folder, warms_up = json.loads(request)
+        if warms_up and not is_warm:
+            _run_and_forget(shell, warmup.cells(settings["modules"], settings["is_heavy"]))
+            is_warm = True
         if (child := os.fork()) == 0:
             try:
                 control.close()
@@ -129,8 +127,7 @@ def main() -> None:
         control = socket.socket(fileno=settings["control"])
     if sys.version_info < (3, 12):  # Later Pythons cache this too. scikit-learn needs it for every table.
         vars(inspect)["_shadowed_dict"] = functools.lru_cache(vars(inspect)["_shadowed_dict"])
-    gc.disable()
-    shell = _warm_shell(settings)
+    _run_and_forget(shell := make_shell(), [f"import {module}" for module in settings["modules"]])
     if settings["forks"]:
         _fork_students(shell, control, settings)
     _become_student(shell, control)

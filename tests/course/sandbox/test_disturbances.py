@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 from by_hand import ANSWERS
-from support import ENVIRONMENT, Copy, configure, exported, hand_in, regcourse
+from support import ENVIRONMENT, Copy, configure, exported, hand_in, regcourse, run
 
 # It says that it has begun, then takes longer than the limit on computing without doing any.
 PAUSE = "import time\nopen('begun', 'w').close()\ntime.sleep(1)\n"
@@ -54,3 +54,23 @@ def test_a_cell_lost_to_the_wall_clock_twice_needs_attention(course):
     hand_in(course, "sleeper", Copy.released(course, "ex4", {"a-reponse": "import time\ntime.sleep(600)"}))
     assert "the wall clock ran out" in regcourse(course, "grade", "seance5", expect=3).text
     assert exported(course)["sleeper"]["score"] == ""
+
+
+def test_a_run_with_nothing_to_grade_leaves_nothing_behind(course, tmp_path):
+    hand_in(course, "a", Copy.released(course, "ex4", ANSWERS["ex4"]))
+    regcourse(course, "grade", "seance5")
+    (scratch := tmp_path / "scratch").mkdir()
+    assert "Nothing has changed" in run(course, "regcourse", "grade", "seance5", TMPDIR=str(scratch))
+    assert list(scratch.iterdir()) == []
+    folders = [process.info["cwd"] or "" for process in psutil.process_iter(["cwd"])]
+    assert not any(folder.startswith(str(tmp_path)) for folder in folders)
+
+
+def test_a_worker_that_dies_as_it_starts_is_named(course, tmp_path):
+    hand_in(course, "a", Copy.released(course, "ex4", ANSWERS["ex4"]))
+    dying = "import os, sys\nif '--multiprocessing-fork' in sys.orig_argv: os._exit(1)"
+    (tmp_path / "sitecustomize.py").write_text(dying)
+    environment = ENVIRONMENT | {"PYTHONPATH": str(tmp_path)}
+    command = ["regcourse", "grade", "seance5"]
+    done = subprocess.run(command, cwd=course, env=environment, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 1 and done.stderr.startswith("Error: A grading process died.")

@@ -17,7 +17,9 @@ FIGURES = [
 
 def launcher(folder, warms_up):
     confined = launchers.why_not_confined() is None
-    return contextlib.closing(launchers.Launcher(folder, Limits(), [["numpy"]], confined, warms_up))
+    made = launchers.Launcher(folder, Limits(), [["numpy"]], confined)
+    made.warms_up = warms_up
+    return contextlib.closing(made)
 
 
 def run(launcher, *cells):

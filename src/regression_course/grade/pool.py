@@ -1,0 +1,57 @@
+"""The workers, one per core, and the sharing out of students among them."""
+
+import concurrent.futures
+import multiprocessing
+import os
+import pickle
+from collections.abc import Iterator
+
+from ..model.errors import CourseError
+from . import worker
+from .shelf import KeptFigures
+
+# Each worker holds two Python processes with the libraries loaded.
+MOST_WORKERS = 16
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Pool:
+    """One worker starts at once, while the caller finds the jobs. Others start if they are needed."""
+
+    def __init__(self, setup: worker.Setup) -> None:
+        # Spawned, not forked: this process may be a Jupyter server, with threads and a token.
+        context = multiprocessing.get_context("spawn")
+        # Through a pipe, it would hold this process until the worker reads it, and for ever if that dies.
+        shared = context.RawArray("c", len(pickled := pickle.dumps(setup)))
+        shared[:] = pickled
+        self._size = min(_cores(), MOST_WORKERS)
+        self._executor = concurrent.futures.ProcessPoolExecutor(self._size, context, worker.start, (shared,))
+        self._first_is_up = self._executor.submit(os.getpid)
+
+    def results(self, jobs: list[worker.Job], shelf: KeptFigures) -> Iterator[tuple[worker.Job, worker.Done]]:
+        """A student whose run was disturbed is graded again at the end, with the machine to themselves."""
+
+        def submit(job: worker.Job) -> concurrent.futures.Future[worker.Done]:
+            return self._executor.submit(worker.grade, job, shelf, len(jobs) > self._size)
+
+        disturbed = []
+        try:
+            self._first_is_up.result()  # While it is busy, a job would start one worker too many.
+            pending = {submit(job): job for job in jobs}
+            for future in concurrent.futures.as_completed(pending):
+                job, done = pending.pop(future), future.result()
+                if done.disturbed:
+                    disturbed.append(job)
+                else:
+                    yield job, done
+            for job in disturbed:
+                yield job, submit(job).result()
+        except concurrent.futures.BrokenExecutor as error:
+            message = "A grading process died. Marks so far are saved: run the command again."
+            raise CourseError(message) from error
+
+    def close(self) -> None:
+        self._executor.shutdown(cancel_futures=True)
