@@ -15,6 +15,8 @@ from ..running.syntax import assigned, names_bound_in
 
 NEAR_NAME = 0.8  # The likeness of `rmse_bas` to `rmse_base` is above it, that of `mse` to `mae` below.
 SHORTEST_TELLING_NAME = 3  # `a` and `b` are also words, and the names of parts.
+LONGEST_VALUE = 20  # In words, for a row.
+_A_NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)?")
 _NO_ANSWER = re.compile(r"""(import|from|pass)\b|verifier\(\s*["']|[%!@)\]}]""")
 _A_LOOK = re.compile(r"(?:(?:print|display|len|type)\()*(\w+)(?:\.(?:shape|head\(\)))?\)*")  # At a variable.
 _A_BARE_VALUE = re.compile(r"""(print\(|verifier\()?[-−\[("']*\d[^=]*""")
@@ -87,7 +89,7 @@ def _looks_like_answer(text: str, form: Form) -> bool:
 
 @dataclass
 class _Search:
-    """For one answer whose name holds nothing."""
+    """For one answer, in what the student wrote beside it."""
 
     name: str
     run: Run
@@ -148,6 +150,30 @@ class _Search:
                 yield from (
                     block for block in _own_statements(step) if self._is_named_in(block, step.is_code)
                 )
+
+    def remarks(self) -> Iterator[str]:
+        """An earlier try that is commented out was taken back, and is no remark."""
+        for step in self.around:
+            if not step.is_code:
+                yield step.source
+                continue
+            given = squeezed(step.cell.released) if step.cell else ""
+            for code, _, comment in (line.partition("#") for line in step.source.splitlines()):
+                if not (squeezed(comment) in given or assigned(code) & self.others or assigned(comment)):
+                    yield comment
+        for step in self.run.steps:
+            if step.cell is None and not step.is_code:
+                yield from (line for line in step.source.splitlines() if _names_it(line, self.name))
+
+
+def values_in_remarks(name: str, run: Run) -> Iterator[tuple[str, str]]:
+    """Each remark about an answer, with each piece that may be a value: a number, or a sentence's end."""
+    for remark in dict.fromkeys(_Search(name, run).remarks()):
+        text = re.sub(r"[$`]|\*\*", "", remark.replace("{,}", ","))
+        pieces = _A_NUMBER.findall(text)
+        for words in map(str.split, re.split(r"[.!?]\s|\n", text.replace("=", "= "))):
+            pieces += (" ".join(words[start:]) for start in range(len(words))[-LONGEST_VALUE:])
+        yield from ((remark, piece) for piece in dict.fromkeys(pieces))
 
 
 def attempts_at(name: str, run: Run) -> list[str]:

@@ -1,14 +1,16 @@
 """Which automatic answers go to a person: those attempted that cannot be marked with certainty."""
 
+import itertools
 import re
 from dataclasses import dataclass
 
 from regression_marking.question import Marked, inputs_of
 
 from ..running.runner import Run
-from .attempts import attempts_at, typed_for
+from .attempts import attempts_at, typed_for, values_in_remarks
 from .witnesses import Finding, SavedAnswer, Testimony
 
+MOST_PIECES_READ = 1000  # For one answer: a few pages of remarks.
 _TIGHT_COMMA = re.compile(r"(?<![\w.])\d+,\d+(?![\w.])")
 _LOOSE_SEPARATOR = re.compile(r"\d, +-?\d|\d [-+] \d")
 
@@ -55,6 +57,15 @@ def _is_of_another_type(marked: Marked, run: Run) -> bool:
     return (callable(value) and not form.is_code) or (isinstance(value, bool) and bool(form.blank().options))
 
 
+def _better_remark(marked: Marked, run: Run) -> str | None:
+    """As in « je me suis trompé, c'est 8,6 », below a line that was left as it was."""
+    question = marked.question
+    for remark, piece in itertools.islice(values_in_remarks(question.name, run), MOST_PIECES_READ):
+        if question.judge(question.form.read(piece), run.marked).points > marked.points:
+            return remark.strip()
+    return None
+
+
 def _referral(
     marked: Marked, run: Run, finding: Finding, was_checked: bool, so_far: dict[str, Referral]
 ) -> Referral | None:
@@ -84,6 +95,8 @@ def _referral(
         typed = dict.fromkeys([*lines, *_typed(name, run, f"# {name} : {marked.reading.text}").splitlines()])
         why = f"It is not the right value, but it earns its marks if it follows from {' and '.join(unread)}."
         return Referral("\n".join(typed), why)
+    if marked.question.form.reads_lines and (remark := _better_remark(marked, run)):
+        return Referral(_typed(name, run, remark), "A remark beside it holds a value that would earn more.")
     return None
 
 

@@ -124,6 +124,25 @@ FROM_THE_RUN = {
     "bracket": ("ex2", line("res_A = [0, -0.5, 0, 0.5"), 0),
     "comment": ("ex3", line("y_moy = ...  # 5"), {"y_moy"}),
     "markdown": ("ex3", then(line("y_moy = ..."), "a-reponse", "Cela fait 5 jours.", "markdown"), {"y_moy"}),
+    "corrected in words": (
+        "ex3",
+        then(line("y_moy = 7"), "a-test", "Je me suis trompé, c'est **5** en fait.", "markdown"),
+        {"y_moy"},
+    ),
+    "corrected in a comment": ("ex1", line("effet = 6  # pardon : 0,6 jour"), {"effet"}),
+    "choice corrected": (
+        "ex2",
+        then(line('meilleure = "A"'), "c-test", "Non, finalement c'est la droite B.", "markdown"),
+        {"meilleure"},
+    ),
+    "row corrected at the end": (
+        "ex2",
+        then(line("pred_A = [9, 7, 8, 6]"), "credit", "Erratum : `pred_A=[2 ; 3 ; 4 ; 5]`", "markdown"),
+        {"pred_A"},
+    ),
+    "wrong with a remark": ("ex1", line("effet = 6  # pas sûr, ou alors 7"), 1),
+    "right value taken back": ("ex1", line("effet = 6\n# effet = 0,6"), 1),
+    "wrong beside its prompt": ("ex2", line('meilleure = "A"  # "A" ou "B"'), 1),
     "library": (
         "ex2",
         lambda copy: copy.fill({"d-reponse": "def calculer_mse(y, p):\n    import torche\n    return 0"}),
