@@ -1,5 +1,6 @@
 """What a hidden test says about one answer, and what marking concludes."""
 
+import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -50,6 +51,11 @@ class Question:
     def form(self) -> Form:
         form: Form = self.kind.form
         return form
+
+    @functools.cached_property
+    def expected_results(self) -> list[Any]:
+        """Of a function, on each case. The build judges many samples against them."""
+        return [self.expected(*case) for case in self.cases]
 
     @property
     def pointer(self) -> str:

@@ -1,6 +1,6 @@
 """A function, tried on unseen cases. Its slips are faulty functions, not rules."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -30,20 +30,22 @@ class FunctionKind(Kind[Function]):
                 return Verdict("doubtful" if reading.doubtful else "wrong", 0, f"{_ELSEWHERE}, {reason}.")
             results.append(np.ravel(reading.value))
 
-        def agreement(reference: Callable[..., Any]) -> Iterator[Flags]:
-            """For each case, which of the values returned are the reference's."""
-            for result, case in zip(results, question.cases, strict=True):
-                target = reference(*case)
+        def agreement(targets: Iterable[Any]) -> Iterator[Flags]:
+            """For each case, which of the values returned are the target's."""
+            for result, target in zip(results, targets, strict=True):
                 yield close(result, target, returns.decimals_for(target))
 
-        right = np.all(list(agreement(question.expected)), axis=0)
+        def behaves_as(reference: Callable[..., Any]) -> bool:
+            return all(map(np.all, agreement(reference(*case) for case in question.cases)))
+
+        right = np.all(list(agreement(question.expected_results)), axis=0)
         if right.all():
             return Verdict("right", 1)
         for target, message in carried(question, earlier):
-            if all(map(np.all, agreement(target))):
+            if behaves_as(target):
                 return Verdict("carried", 1, message)
         for slip, message in self.slips(question, earlier):
-            if all(map(np.all, agreement(slip))):
+            if behaves_as(slip):
                 return Verdict("slip", float(right.mean()), message)
         if all(np.array_equal(result, results[0]) for result in results):
             return Verdict(
