@@ -32,8 +32,9 @@ def _notebooks(folder: Path) -> int:
     return len(list(folder.glob("submitted/*/*/*.ipynb")))
 
 
-def _grade(folder: Path, assignment: str, label: str, may_flag: bool = False) -> float:
-    run, count = timed(folder, "regcourse", "grade", assignment, may_flag=may_flag), _notebooks(folder)
+def _grade(folder: Path, assignment: str, label: str, *options: str, may_flag: bool = False) -> float:
+    run = timed(folder, "regcourse", "grade", assignment, *options, may_flag=may_flag)
+    count = _notebooks(folder)
     doubtful = (folder / "commands.log").read_text().count("\n! ")
     print(
         f"{label}: {count} notebooks in {run.seconds:.1f} s, {1000 * run.seconds / count:.1f} ms each, "
@@ -76,6 +77,9 @@ def _against_plain(scratch: Path, assignment: str) -> float:
 
 def speed(scratch: Path) -> None:
     ours = _against_plain(scratch, "seance5")
+    unconfined = shutil.copytree(scratch / "class", scratch / "unconfined")
+    share = _grade(unconfined, "seance5", "grade --unconfined", "--unconfined") / ours
+    print(f"unconfined grading takes {share:.2f} times as long")
     if otter.is_installed():
         theirs = otter.seconds_per_notebook(scratch / "plain-1-0", scratch / "otter")
         print(
@@ -85,26 +89,19 @@ def speed(scratch: Path) -> None:
         print("Otter-Grader is not installed; version 7 of it joins this comparison")
 
 
-def _term_commands(student: str) -> dict[str, tuple[str, ...]]:
+def _term_commands(student: str) -> dict[str, str]:
     return {
-        "status": ("status", "seance5"),
-        "feedback": ("feedback", "seance5"),
-        "export --worksheet": (
-            "export",
-            "seance5",
-            "-o",
-            "filled.csv",
-            "--worksheet",
-            "moodle/worksheet.csv",
-        ),
-        "export to xlsx": ("export", "seance5", "-o", "marks.xlsx"),
-        "import": ("import", "seance5", "marks.xlsx"),
-        "report": ("report", "seance5"),
-        "extend": ("extend", "seance5", student, "--until", "2027-02-01"),
-        "cancel": ("cancel", "seance5", "ex2/c-redaction"),
-        "history": ("history", "seance5"),
-        "undo": ("undo", "seance5", "2"),
-        "term": ("term", "-o", "term.xlsx"),
+        "status": "status seance5",
+        "feedback": "feedback seance5",
+        "export --worksheet": "export seance5 -o filled.csv --worksheet moodle/worksheet.csv",
+        "export to xlsx": "export seance5 -o marks.xlsx",
+        "import": "import seance5 marks.xlsx",
+        "report": "report seance5",
+        "extend": f"extend seance5 {student} --until 2027-02-01",
+        "cancel": "cancel seance5 ex2/c-redaction",
+        "history": "history seance5",
+        "undo": "undo seance5 2",
+        "term": "term -o term.xlsx",
     }
 
 
@@ -120,7 +117,7 @@ def scale(scratch: Path) -> None:
         shutil.rmtree(graded := min((folder / "autograded").glob("*/")))
         runs["grade, one student again"] = timed(folder, "regcourse", "grade", "seance5")
         for label, command in _term_commands(graded.name).items():
-            runs[label] = timed(folder, "regcourse", *command)
+            runs[label] = timed(folder, "regcourse", *command.split())
         print(*(f"  {label}: {run.seconds:.2f} s" for label, run in runs.items()), sep="\n")
     print(f"time per notebook at 1000 is {per_notebook[1000] / per_notebook[100]:.2f} times that at 100")
 
