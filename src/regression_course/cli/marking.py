@@ -26,7 +26,8 @@ def grade(
     count, everyone = run(course, assignment, unconfined, force)
     if not any(standing.inputs for standing in everyone):
         raise CourseError(f"Nothing is in submitted/<student>/{assignment}/. Run `regcourse collect` first.")
-    say(f"Graded {count} notebooks." if count else "Nothing has changed since the last run.")
+    notebooks = "1 notebook" if count == 1 else f"{count} notebooks"
+    say(f"Graded {notebooks}." if count else "Nothing has changed since the last run.")
     causes = [(each.person.id, cause) for each in everyone for cause in each.causes_in(course.wants_notebook)]
     for student, cause in causes:
         say(f"! {student}: {cause}")

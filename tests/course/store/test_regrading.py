@@ -100,7 +100,7 @@ def test_mending_a_hidden_test_keeps_the_marks_given_by_hand(course):
     source.save(path)
     regcourse(course, "build")
     assert scores(course) == {"awa": ""}
-    assert "Graded 1 notebooks" in regcourse(course, "grade", "seance5").text
+    assert "Graded 1 notebook." in regcourse(course, "grade", "seance5").text
     assert scores(course) == {"awa": 9.5}
 
 
