@@ -7,6 +7,7 @@ import sys
 
 from ..model.errors import CourseError
 
+INTERRUPTED = 130
 OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Python's own 700 slows imports, and reading a large class.
 
 
@@ -15,11 +16,14 @@ def main() -> None:
     atexit.register(gc.freeze)  # Spares a last collection of every library's objects.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # The console may lack a letter of a student's name.
-    from .common import printable
-    from .menu import app
-
     try:
+        from .menu import app
+
         app()
+    except KeyboardInterrupt:  # Once it runs, typer does the same.
+        sys.exit(INTERRUPTED)
     except (CourseError, OSError) as error:
+        from .common import printable
+
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(1)

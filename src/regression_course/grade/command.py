@@ -1,6 +1,5 @@
 """Grading as every interface asks for it: refuses what is not ready, then runs the batch."""
 
-import contextlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -64,7 +63,7 @@ def grade(
     master = Master.load(course, assignment)
     _refuse_if_unready(course, master)
     confined = not unconfined and _confines(course)
-    with contextlib.closing(Pool(Setup.of(course, master, confined))) as pool:
+    with Pool(Setup.of(course, master, confined)) as pool:
         from .batch import grade_class  # SQLAlchemy loads while the first worker starts.
 
         return grade_class(course, master, pool, force, wanted)

@@ -1,10 +1,12 @@
 """The workers, one per core, and the sharing out of students among them."""
 
-import concurrent.futures
+import contextlib
 import multiprocessing
 import os
 import pickle
+import signal
 from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, as_completed
 
 from ..model.errors import CourseError
 from . import worker
@@ -18,6 +20,16 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@contextlib.contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker started meanwhile inherits this, so Ctrl+C cannot catch it in its imports."""
+    with contextlib.ExitStack() as stack:
+        if hasattr(signal, "pthread_sigmask"):
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
+
+
 class Pool:
     """One worker starts at once, while the caller finds the jobs. Others start if they are needed."""
 
@@ -28,20 +40,31 @@ class Pool:
         shared = context.RawArray("c", len(pickled := pickle.dumps(setup)))
         shared[:] = pickled
         self._size = min(_cores(), MOST_WORKERS)
-        self._executor = concurrent.futures.ProcessPoolExecutor(self._size, context, worker.start, (shared,))
-        self._first_is_up = self._executor.submit(os.getpid)
+        theirs, self._lifeline = context.Pipe(duplex=False)
+        self._executor = ProcessPoolExecutor(self._size, context, worker.start, (shared, theirs))
+
+    def __enter__(self) -> "Pool":
+        with _interrupts_held():
+            self._first_is_up = self._executor.submit(os.getpid)
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        """After a failure or Ctrl+C, the workers end at once."""
+        with self._lifeline:
+            self._executor.shutdown(wait=failure is None)
 
     def results(self, jobs: list[worker.Job], shelf: KeptFigures) -> Iterator[tuple[worker.Job, worker.Done]]:
         """A student whose run was disturbed is graded again at the end, with the machine to themselves."""
 
-        def submit(job: worker.Job) -> concurrent.futures.Future[worker.Done]:
-            return self._executor.submit(worker.grade, job, shelf, len(jobs) > self._size)
+        def submit(job: worker.Job) -> Future[worker.Done]:
+            with _interrupts_held():
+                return self._executor.submit(worker.grade, job, shelf, len(jobs) > self._size)
 
         disturbed = []
         try:
             self._first_is_up.result()  # While it is busy, a job would start one worker too many.
             pending = {submit(job): job for job in jobs}
-            for future in concurrent.futures.as_completed(pending):
+            for future in as_completed(pending):
                 job, done = pending.pop(future), future.result()
                 if done.disturbed:
                     disturbed.append(job)
@@ -49,9 +72,6 @@ class Pool:
                     yield job, done
             for job in disturbed:
                 yield job, submit(job).result()
-        except concurrent.futures.BrokenExecutor as error:
+        except BrokenExecutor as error:
             message = "A grading process died. Marks so far are saved: run the command again."
             raise CourseError(message) from error
-
-    def close(self) -> None:
-        self._executor.shutdown(cancel_futures=True)

@@ -9,6 +9,7 @@ import os
 import pickle
 import signal
 import sys
+import threading
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -29,6 +30,8 @@ from ..store.records import PICTURES, Record
 from .shelf import KeptFigures
 
 if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
     from .inventory import Inventory
     from .recording import Graded
 
@@ -153,14 +156,21 @@ class Worker:
 _worker: list[Worker] = []
 
 
-def start(pickled_setup: "ctypes.Array[ctypes.c_char]") -> None:
+def _end_with(lifeline: "Connection") -> None:
+    """Its other end closes if the command is interrupted or killed. Templates then clear up on their own."""
+    with contextlib.suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    os._exit(1)
+
+
+def start(pickled_setup: "ctypes.Array[ctypes.c_char]", lifeline: "Connection") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    launchers.exit_with_parent()
     os.environ.update(
         ONE_THREAD, MPLBACKEND="agg", MPLCONFIGDIR=matplotlib_folder(), NBGRADER_EXECUTION="autograde"
     )
     gc.disable()  # Until it is loaded: imports make many objects, and no garbage.
     _worker.append(Worker(pickle.loads(pickled_setup)))
+    threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
     atexit.register(os._exit, 0)  # It runs last. Unloading the libraries takes as long as grading a student.
     atexit.register(_worker[0].launcher.close)
 

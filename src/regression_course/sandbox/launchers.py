@@ -3,13 +3,11 @@
 import contextlib
 import functools
 import json
-import multiprocessing
 import os
 import signal
 import socket
 import sys
 import tempfile
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,17 +37,6 @@ def why_not_confined() -> str | None:
     except (ImportError, OSError, RuntimeError):
         return "the libseccomp library is not installed"
     return None
-
-
-def exit_with_parent() -> None:
-    """In a process started by multiprocessing: do not outlive a killed grader."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 @dataclass

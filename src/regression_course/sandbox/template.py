@@ -83,7 +83,10 @@ def _fork_students(shell: StudentShell, control: socket.socket, settings: Templa
         policy.confine_template(settings["scratch"])
     is_warm = False
     while True:
-        request, descriptors, _, _ = socket.recv_fds(control, 4096, 1)
+        try:
+            request, descriptors, _, _ = socket.recv_fds(control, 4096, 1)
+        except ConnectionError:  # The grader died with our last message unread.
+            break
         if not descriptors:
             break
         folder, warms_up = json.loads(request)

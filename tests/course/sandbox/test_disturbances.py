@@ -1,6 +1,8 @@
 """The grader's troubles are never the student's."""
 
 import contextlib
+import os
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -40,11 +42,11 @@ def test_a_suspension_or_a_kill_from_outside_changes_no_mark(course):
     next_paused_student(grader).parent().kill()  # The template, which takes its student with it.
     next_paused_student(grader)
     family = [psutil.Process(grader.pid), *psutil.Process(grader.pid).children(recursive=True)]
-    for signal in (psutil.Process.suspend, psutil.Process.resume):
+    for change in (psutil.Process.suspend, psutil.Process.resume):
         for process in family:
             with contextlib.suppress(psutil.NoSuchProcess):
-                signal(process)
-        time.sleep(3 if signal is psutil.Process.suspend else 0)
+                change(process)
+        time.sleep(3 if change is psutil.Process.suspend else 0)
     assert grader.wait() == 0
     assert [row["score"] for row in exported(course).values()] == ["9.0"] * 4
 
@@ -64,6 +66,26 @@ def test_a_run_with_nothing_to_grade_leaves_nothing_behind(course, tmp_path):
     assert list(scratch.iterdir()) == []
     folders = [process.info["cwd"] or "" for process in psutil.process_iter(["cwd"])]
     assert not any(folder.startswith(str(tmp_path)) for folder in folders)
+
+
+def test_ctrl_c_stops_at_once_and_leaves_nothing_behind(course, tmp_path):
+    endless = {"a-reponse": "import time\nopen('begun', 'w').close()\ntime.sleep(600)"}
+    for student in "abcde":
+        hand_in(course, student, Copy.released(course, "ex4", endless))
+    (scratch := tmp_path / "scratch").mkdir()
+    grader = subprocess.Popen(
+        ["regcourse", "grade", "seance5"],
+        cwd=course,
+        env=ENVIRONMENT | {"TMPDIR": str(scratch)},
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+    next_paused_student(grader)
+    os.killpg(grader.pid, signal.SIGINT)
+    _, errors = grader.communicate(timeout=60)  # Each process of the family holds this pipe.
+    assert (grader.returncode, errors, list(scratch.iterdir())) == (130, b"", [])
+    assert {row["score"] for row in exported(course).values()} == {""}
 
 
 def test_a_worker_that_dies_as_it_starts_is_named(course, tmp_path):
