@@ -75,10 +75,18 @@ def _mentions(terms: Sequence[str], spellings: Mapping[str, str]) -> list[_Menti
     )
 
 
+def _in_order(terms: Sequence[str], label: Sequence[str]) -> bool:
+    """« la moyenne fait mieux » has the words of « mieux que la moyenne », and the opposite sense."""
+    ranks = [label.index(term) for term in terms if term in label]
+    return ranks == sorted(ranks)
+
+
 def _harmless(terms: Sequence[str], mentions: Sequence[_Mention], label: str) -> bool:
     """With the label « Par rapport à la MAE, la RMSE est », the MAE may only follow « que »."""
     *context, subject = ({*_terms(clause)} - words.HEDGES for clause in label.split(","))
     allowed = words.FILLERS | {term for term in subject if term.isalpha()}
+    if not _in_order([term for term in terms if term not in words.FILLERS], _terms(label.split(",")[-1])):
+        return False
     if len(mentions) > 1:
         allowed |= {"et", "+", "&"}
     elif terms[mentions[0].start] not in words.UNITS:

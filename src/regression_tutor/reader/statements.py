@@ -7,7 +7,9 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from ..text import simplified
 from .tokens import CLOSING, depths, tokenize
+from .words import HEDGES
 
 LONGEST_STATEMENT = 300  # Lines searched for the end of a bracket or a string, in a cell that has a fault.
 MOST_ENDS_TRIED = 30
@@ -113,7 +115,7 @@ class _Faulty:
         )
 
     def _answer_end(self, start: int, end: int) -> int:
-        """A calculation goes on while a bracket is open, or a sign ends one line or starts the next."""
+        """It goes on while a bracket is open, a sign ends a line or starts the next, or « ou » does."""
         depth = [0, *depths(tokenize("".join(self.lines[start:end])))][-1]
         for place in self._following(end - 1):
             last, first = self.tokens[end - 1][-1:], self.tokens[place][0]
@@ -121,8 +123,9 @@ class _Faulty:
                 any(token.text in _CONTINUING for token in last) or self.lines[end - 1].rstrip()[-1:] == "\\"
             )
             aligned = first.spaced and first.kind == "number"
+            hedges = simplified(first.text) in HEDGES and not _is_python(self.lines[place : place + 1])
             if self._begins_statement(place) or not (
-                depth > 0 or hanging or aligned or first.text in _CONTINUING
+                depth > 0 or hanging or aligned or hedges or first.text in _CONTINUING
             ):
                 break
             depth, end = depth + self._depth(place), place + 1
