@@ -100,6 +100,10 @@ def explain(error: BaseException) -> str:
         return f"la bibliothèque {error.name} n'est pas installée"
     if isinstance(error, TypeError) and any(sign in str(error) for sign in ("bitwise_xor", "for ^", "xor'")):
         return CARET_IS_NO_POWER
+    if isinstance(error, ZeroDivisionError):
+        return "le calcul fait une division par zéro"
+    if isinstance(error, TypeError) and "is not callable" in str(error):
+        return "une valeur est utilisée comme une fonction : un signe * manque, ou un nom a été redéfini"
     if _uses_no_answer(error):
         return "le calcul utilise une réponse précédente qui est manquante ou illisible"
     return f"le calcul s'arrête sur une erreur ({type(error).__name__} : {str(error)[:200]})"
