@@ -1,6 +1,7 @@
 """What a student typed for an answer: on its own line or, if that is blank, wherever a teacher looks."""
 
 import difflib
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,9 +16,7 @@ from ..running.syntax import assigned, names_bound_in
 
 NEAR_NAME = 0.8  # The likeness of `rmse_bas` to `rmse_base` is above it, that of `mse` to `mae` below.
 SHORTEST_TELLING_NAME = 3  # `a` and `b` are also words, and the names of parts.
-LONGEST_VALUE = 20  # In words, for a row.
-_A_NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)?")
-_NO_ANSWER = re.compile(r"""(import|from|pass)\b|verifier\(\s*["']|[%!@)\]}]""")
+_NO_ANSWER = re.compile(r"""(import|from|pass)\b|verifier\(\s*["'][^\W\d]|[%!@)\]}]""")
 _A_LOOK = re.compile(r"(?:(?:print|display|len|type)\()*(\w+)(?:\.(?:shape|head\(\)))?\)*")  # At a variable.
 _A_BARE_VALUE = re.compile(r"""(print\(|verifier\()?[-−\[("']*\d[^=]*""")
 _PLACE_IN_THE_SHEET = re.compile(r"\b(question|exercice|exo?|partie|séance|tp|q)\s*\d+", re.IGNORECASE)
@@ -89,7 +88,7 @@ def _looks_like_answer(text: str, form: Form) -> bool:
 
 @dataclass
 class _Search:
-    """For one answer, in what the student wrote beside it."""
+    """For one answer whose name holds nothing."""
 
     name: str
     run: Run
@@ -151,32 +150,37 @@ class _Search:
                     block for block in _own_statements(step) if self._is_named_in(block, step.is_code)
                 )
 
-    def remarks(self) -> Iterator[str]:
-        """An earlier try that is commented out was taken back, and is no remark."""
-        for step in self.around:
-            if not step.is_code:
-                yield step.source
-                continue
-            given = squeezed(step.cell.released) if step.cell else ""
-            for code, _, comment in (line.partition("#") for line in step.source.splitlines()):
-                if not (squeezed(comment) in given or assigned(code) & self.others or assigned(comment)):
-                    yield comment
-        for step in self.run.steps:
-            if step.cell is None and not step.is_code:
-                yield from (line for line in step.source.splitlines() if _names_it(line, self.name))
-
-
-def values_in_remarks(name: str, run: Run) -> Iterator[tuple[str, str]]:
-    """Each remark about an answer, with each piece that may be a value: a number, or a sentence's end."""
-    for remark in dict.fromkeys(_Search(name, run).remarks()):
-        text = re.sub(r"[$`]|\*\*", "", remark.replace("{,}", ","))
-        pieces = _A_NUMBER.findall(text)
-        for words in map(str.split, re.split(r"[.!?]\s|\n", text.replace("=", "= "))):
-            pieces += (" ".join(words[start:]) for start in range(len(words))[-LONGEST_VALUE:])
-        yield from ((remark, piece) for piece in dict.fromkeys(pieces))
-
 
 def attempts_at(name: str, run: Run) -> list[str]:
     """What may be meant as an answer whose name holds nothing."""
     search = _Search(name, run)
     return list(dict.fromkeys([*search.nearby(), *search.anywhere()]))
+
+
+def lines_below(name: str, run: Run) -> list[str]:
+    """What follows the last line that gives the answer, in its cell and before the next answer."""
+    for step in reversed(run.steps):
+        lines = step.written.splitlines() if step.is_work and step.is_code else []
+        for place in reversed(range(len(lines))):
+            if name in assigned(lines[place]):
+                below = (line for line in lines[place + 1 :] if line.partition("#")[0].strip())
+                return list(itertools.takewhile(lambda line: not assigned(line) & run.marked.keys(), below))
+    return []
+
+
+def remarks_on(name: str, run: Run, is_blank: bool) -> list[str]:
+    """What is written beside an answer, or names it. A try that is commented out was taken back."""
+    remarks, others = ["\n".join(lines_below(name, run))], run.marked.keys() - {name}
+    for step in _around(name, run.steps):
+        if not step.is_code:
+            remarks.append(step.source)
+            continue
+        given = squeezed(step.cell.released) if step.cell else ""
+        for code, _, comment in (line.partition("#") for line in step.source.splitlines()):
+            if not (squeezed(comment) in given or assigned(code) & others or assigned(comment)):
+                remarks.append(comment)
+    parts = [step.cell.part for step in run.steps if step.cell and _is_home(step, name)]
+    for step in (step for step in run.steps if step.is_work and not step.is_code):
+        may_stand_in = is_blank and step.cell and step.cell.part in parts  # A written answer beside it.
+        remarks += (line for line in step.written.splitlines() if may_stand_in or _names_it(line, name))
+    return list(dict.fromkeys(remark.strip() for remark in remarks))

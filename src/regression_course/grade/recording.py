@@ -12,7 +12,7 @@ from ..running.runner import Run
 from ..running.syntax import assigned
 from ..store.records import Answer, Record
 from . import handwork
-from .doubts import Referral
+from .misreadings import Referral
 
 _NOT_INSTALLED = re.compile("not installed|pas installée")
 LONGEST_PRINT_KEPT = 2000  # What a cell printed is shown in feedback as a reminder, not in full.
