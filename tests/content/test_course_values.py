@@ -109,6 +109,11 @@ def test_the_lab_names_the_real_slips(prefix, answers, words):
     assert words in marked_with(prefix, **answers)[name].verdict.message
 
 
+def test_a_leverage_rounded_like_the_answers_costs_nothing():
+    marked = marked_with("m4", y_38=31.522, ic_moyenne=[28.487, 34.557], ic_prediction=[24.336, 38.708])
+    assert [marked[name].verdict.status for name in ("ic_moyenne", "ic_prediction")] == ["carried"] * 2
+
+
 def test_a_slip_in_a_function_is_not_paid_again_in_its_results():
     def without_the_two(A, y, eta, steps):
         w = np.zeros(A.shape[1])
