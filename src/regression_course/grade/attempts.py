@@ -1,6 +1,7 @@
 """What a student typed for an answer: on its own line or, if that is blank, wherever a teacher looks."""
 
 import difflib
+import functools
 import itertools
 import re
 from collections.abc import Iterator
@@ -16,13 +17,16 @@ from ..running.syntax import assigned, names_bound_in
 
 NEAR_NAME = 0.8  # The likeness of `rmse_bas` to `rmse_base` is above it, that of `mse` to `mae` below.
 SHORTEST_TELLING_NAME = 3  # `a` and `b` are also words, and the names of parts.
+MOST_NAMES_FOLLOWED = 20  # Of those that one statement uses.
+_LEFT_BLANK = re.compile(r"\w+ *= *\.\.\. *(#.*)?")
 _NO_ANSWER = re.compile(r"""(import|from|pass)\b|verifier\(\s*["'][^\W\d]|[%!@)\]}]""")
 _A_LOOK = re.compile(r"(?:(?:print|display|len|type)\()*(\w+)(?:\.(?:shape|head\(\)))?\)*")  # At a variable.
 _A_BARE_VALUE = re.compile(r"""(print\(|verifier\()?[-−\[("']*\d[^=]*""")
 _PLACE_IN_THE_SHEET = re.compile(r"\b(question|exercice|exo?|partie|séance|tp|q)\s*\d+", re.IGNORECASE)
 
 
-def _statements(source: str) -> list[str]:
+@functools.lru_cache(maxsize=1024)
+def _statements(source: str) -> tuple[str, ...]:
     """Each line with those that go on from it. The code need not be Python."""
     blocks: list[str] = []
     for line in filter(str.strip, source.splitlines()):
@@ -33,21 +37,27 @@ def _statements(source: str) -> list[str]:
             blocks[-1] += f"\n{line}"
         else:
             blocks.append(line)
-    return blocks
+    return tuple(blocks)
 
 
 def typed_for(name: str, steps: list[Step], depth: int = 2) -> list[str]:
     """The last statement that gives the answer, after the student's own that it uses."""
     code = [block for step in steps if step.is_work and step.is_code for block in _statements(step.source)]
-    giving = [block for block in code if name in assigned(block)]
-    filled = [block for block in giving if not re.fullmatch(r"\w+ *= *\.\.\. *(#.*)?", block)]
-    if not giving or not depth:
-        return []
-    last = (filled or giving)[-1]
-    used = dict.fromkeys(word for word in re.findall(r"[^\W\d]\w*", last) if word != name)
-    return list(
-        dict.fromkeys([*(block for word in used for block in typed_for(word, steps, depth - 1)), last])
-    )
+    giving: dict[str, list[int]] = {}
+    for place, block in enumerate(code):
+        for each in assigned(block):
+            giving.setdefault(each, []).append(place)
+
+    def chain(wanted: str, user: int, depth: int) -> Iterator[str]:
+        """A name may serve again further down, so the statements above its `user` come first."""
+        filled = [place for place in giving[wanted] if not _LEFT_BLANK.fullmatch(code[place])]
+        last = ([place for place in filled if place < user] or filled or giving[wanted])[-1]
+        words = dict.fromkeys(re.findall(r"[^\W\d]\w*", code[last])) if depth > 1 else {}
+        for word in [word for word in words if word in giving and word != wanted][:MOST_NAMES_FOLLOWED]:
+            yield from chain(word, last, depth - 1)
+        yield code[last]
+
+    return list(dict.fromkeys(chain(name, len(code), depth))) if name in giving else []
 
 
 def _around(name: str, steps: list[Step]) -> list[Step]:

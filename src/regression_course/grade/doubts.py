@@ -4,7 +4,7 @@ from regression_marking.question import Marked, inputs_of
 
 from ..running.runner import Run
 from .attempts import attempts_at, typed_for
-from .misreadings import SIGNS, Referral, corrected_beside, typed
+from .misreadings import SIGNS, Referral, corrected_beside, typed, with_its_value, with_reading
 from .witnesses import Finding, SavedAnswer, Testimony
 
 
@@ -32,7 +32,7 @@ def _referral(
     if rival := _better_rival(marked, finding, run):
         return _both(name, run, finding.chosen, rival)
     if status == "doubtful":
-        return Referral(typed(name, run), marked.verdict.message)
+        return Referral(with_its_value(name, run), marked.verdict.message)
     if status == "missing":
         attempts = attempts_at(name, run)
         return (
@@ -46,7 +46,7 @@ def _referral(
     inputs = dict.fromkeys(earlier for rule in marked.question.follows for earlier in inputs_of(rule))
     if status == "wrong" and (unread := [earlier for earlier in inputs if earlier in so_far]):
         lines = [line for earlier in unread for line in so_far[earlier].typed.splitlines()]
-        shown = dict.fromkeys([*lines, *typed(name, run, f"# {name} : {marked.reading.text}").splitlines()])
+        shown = dict.fromkeys([*lines, *with_reading(marked, run).splitlines()])
         why = f"It is not the right value, but it earns its marks if it follows from {' and '.join(unread)}."
         return Referral("\n".join(shown), why)
     return next(filter(None, (sign(marked, run) for sign in SIGNS)), None)

@@ -8,16 +8,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regression_marking.carrying import carried
 from regression_marking.question import Marked
-from regression_tutor.forms import Function
+from regression_marking.tolerance import close
+from regression_tutor.forms import Count, Function
 from regression_tutor.values import Plot, Unreadable
 
 from ..running.runner import Run
 from ..running.syntax import assigned, statements
 from .attempts import lines_below, remarks_on, typed_for
 
+NEAR_SHARE = 0.005  # What rounding one step to two or three digits changes.
+LONGEST_VALUE_SHOWN = 300  # In characters.
 MOST_PIECES_READ = 1000  # For one answer: a few pages of remarks.
-LONGEST_VALUE = 20  # In words, for a row.
+MOST_WORDS_OF_A_VALUE = 20  # For a row.
 _A_NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)?")
 _TIGHT_COMMA = re.compile(r"(?<![\w.])\d+,\d+(?![\w.])")
 _LOOSE_SEPARATOR = re.compile(r"\d, +-?\d|\d [-+*/] \d")
@@ -34,12 +38,25 @@ def typed(name: str, run: Run, *more: str) -> str:
     return "\n".join([*typed_for(name, run.steps), *more])
 
 
+def with_reading(marked: Marked, run: Run) -> str:
+    name = marked.question.name
+    return typed(name, run, f"# {name} : {marked.reading.text}")
+
+
+def with_its_value(name: str, run: Run) -> str:
+    """Where Python gave a list or a dict of the wrong shape, the code alone does not show what it holds."""
+    value = run.session.held.get(name)
+    if not isinstance(value, list | dict | np.ndarray):
+        return typed(name, run)
+    return typed(name, run, f"# {name} : {' '.join(repr(value)[:LONGEST_VALUE_SHOWN].split())}")
+
+
 def _pieces(remark: str) -> Iterator[str]:
     """What may be a value: each number, and the end of each sentence."""
     text = re.sub(r"[$`]|\*\*", "", remark.replace("{,}", ","))
     yield from _A_NUMBER.findall(text)
     for words in map(str.split, re.split(r"[.!?]\s|\n", text.replace("=", "= "))):
-        yield from (" ".join(words[start:]) for start in range(len(words))[-LONGEST_VALUE:])
+        yield from (" ".join(words[start:]) for start in range(len(words))[-MOST_WORDS_OF_A_VALUE:])
 
 
 def _earns_more(marked: Marked, value: object, run: Run) -> bool:
@@ -48,14 +65,12 @@ def _earns_more(marked: Marked, value: object, run: Run) -> bool:
 
 def corrected_beside(marked: Marked, run: Run) -> Referral | None:
     """As in « je me suis trompé, c'est 8,6 », below a line that was left as it was."""
-    name = marked.question.name
-    remarks = (
-        remarks_on(name, run, marked.reading.state == "missing") if marked.question.form.reads_lines else []
-    )
+    name, is_blank = marked.question.name, marked.reading.state == "missing"
+    remarks = remarks_on(name, run, is_blank) if marked.question.form.reads_lines else []
     pieces = ((remark, piece) for remark in remarks for piece in _pieces(remark))
     for remark, piece in itertools.islice(pieces, MOST_PIECES_READ):
         if _earns_more(marked, piece, run):
-            shown = "\n".join(dict.fromkeys([*typed(name, run).splitlines(), *remark.splitlines()]))
+            shown = typed(name, run) if remark in typed(name, run) else typed(name, run, remark)
             return Referral(shown, "What is written beside it holds a value that would earn more.")
     return None
 
@@ -95,6 +110,46 @@ def is_reversed(marked: Marked, run: Run) -> Referral | None:
     return None
 
 
+def has_labels_or_bars(marked: Marked, run: Run) -> Referral | None:
+    """`[1: 54.8, 3: 53.2]` and `4,4 | 0,2` are read as calculations, and so is `5/10` for 5 out of 10."""
+    name = marked.question.name
+    line = "".join(typed_for(name, run.steps, depth=1)).partition("#")[0]
+    out_of = re.fullmatch(r"\w+ *= *(\d+) */ *\d+\s*", line)
+    is_list = marked.question.form.is_list and re.search(r"\d *[:|] *[-−]?\d", line)
+    if is_list or (out_of and _earns_more(marked, out_of[1], run)):
+        why = "A sign in it was read as an operation, and may be none."
+        return Referral(with_reading(marked, run), why)
+    return None
+
+
+def is_very_near(marked: Marked, run: Run) -> Referral | None:
+    """A step that is no answer was rounded, perhaps. Only a person can tell that from a slip."""
+    question = marked.question
+    if marked.verdict.status != "wrong" or isinstance(question.form, Count):
+        return None
+    if not (given := question.kind.numbers(marked.reading.value)):
+        return None
+    for target in [question.expected, *(value for value, _ in carried(question, run.marked))]:
+        wanted = question.kind.numbers(target)
+        if len(wanted) != len(given):
+            continue
+        right = close(np.array(given), wanted, question.form.decimals_for(target))
+        if np.all(right | np.isclose(given, wanted, rtol=NEAR_SHARE, atol=0)):
+            why = "It is very near a right value, as if a step on the way had been rounded."
+            return Referral(with_reading(marked, run), why)
+    return None
+
+
+def is_a_percentage(marked: Marked, run: Run) -> Referral | None:
+    """As in `r2 = sce / sct * 100`."""
+    value = marked.reading.value
+    if marked.verdict.status != "wrong" or not isinstance(value, float) or not 1 < value <= 100:
+        return None
+    if _earns_more(marked, value / 100, run):
+        return Referral(with_reading(marked, run), "It would be right as a percentage.")
+    return None
+
+
 def _hides_a_builtin(name: str, run: Run) -> bool:
     """After `sum = 20`, a right function fails."""
     hidden = {each for step in run.steps if step.is_work and step.is_code for each in assigned(step.source)}
@@ -111,7 +166,7 @@ def _is_an_attempt(marked: Marked, run: Run) -> bool:
             return "print(" in line or "=" in line.partition("\n")[2]
         if isinstance(result, Unreadable):
             return _hides_a_builtin(name, run)
-        return not isinstance(result, int | float)  # NaN, or one number for several, is plainly wrong.
+        return isinstance(result, dict | str) or hasattr(result, "columns")
     if value is None:
         return "(" in line
     if isinstance(value, Unreadable):
@@ -129,7 +184,7 @@ def is_in_another_form(marked: Marked, run: Run) -> Referral | None:
     if isinstance(run.session.held[name], Plot):  # Showing a figure closes it, so the code must be read.
         cells = (step.source for step in run.steps if step.is_work and name in assigned(step.source))
         return Referral("\n".join(cells), marked.verdict.message)
-    return Referral(typed(name, run), marked.verdict.message)
+    return Referral(with_its_value(name, run), marked.verdict.message)
 
 
 def returns_text(marked: Marked, run: Run) -> Referral | None:
@@ -141,4 +196,14 @@ def returns_text(marked: Marked, run: Run) -> Referral | None:
     return Referral(typed(marked.question.name, run), "The function returns text.") if is_text else None
 
 
-SIGNS = (returns_text, is_in_another_form, goes_on_below, has_decimal_commas, is_reversed, corrected_beside)
+SIGNS = (
+    returns_text,
+    is_in_another_form,
+    goes_on_below,
+    has_decimal_commas,
+    has_labels_or_bars,
+    is_very_near,
+    is_a_percentage,
+    is_reversed,
+    corrected_beside,
+)

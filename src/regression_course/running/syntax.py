@@ -9,6 +9,8 @@ from regression_marking.cells import parse
 _ASSIGNED = re.compile(
     r"^(?:(?:def|class)[ \t]+(\w+)|[ \t]{0,3}(\w[\w, \t]{0,200})[-+*/]?[=≈](?!=))", re.MULTILINE
 )
+# A loop or a condition, whose names are the notebook's, unlike a function's.
+_BLOCK = re.compile(r"^(?:for|while|if|elif|else|with|try|except)\b.*(?:\n(?![^ \t\n]).*)*", re.MULTILINE)
 
 
 def bound_names(statement: ast.stmt) -> list[str]:
@@ -36,9 +38,8 @@ def names_bound_in(source: str) -> tuple[str, ...]:
 @functools.lru_cache(maxsize=4096)
 def assigned(source: str) -> frozenset[str]:
     """The names that a student's cell seems to give a value to."""
-    return frozenset(
-        name.strip() for match in _ASSIGNED.findall(source) for name in "".join(match).split(",")
-    )
+    flat = _BLOCK.sub(lambda block: re.sub(r"\n[ \t]+", "\n", block[0]), source)
+    return frozenset(name.strip() for match in _ASSIGNED.findall(flat) for name in "".join(match).split(","))
 
 
 def imported_modules(source: str) -> set[str]:

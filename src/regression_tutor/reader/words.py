@@ -56,4 +56,6 @@ NO_ANSWER = {
     "pascompris",
     "jenaipascompris",
     "pasletemps",
+    "paseuletemps",
+    "jenaipaseuletemps",
 }

@@ -187,6 +187,28 @@ FROM_THE_RUN = {
         written({"b-reponse": "comparaison = ...", "b-redaction": "La RMSE est plus grande car elle pèse."}),
         {"comparaison"},
     ),
+    "labels in a row": ("ex1", line("termes = {1: 1.2, 2: 2, 3: 5.4}"), {"termes"}),
+    "bars between values": ("ex4", line("produits = 4,4 | 0,2 | 0 | -0,2 | 3,6"), {"produits"}),
+    "out of": ("ex4", line("s_xy = 8/10"), {"s_xy"}),
+    "a step rounded": ("ex5", line("g = -0,667 × 28 = -18,676"), {"g"}),
+    "times a hundred": ("ex1", line("effet = 0,6 × 100"), {"effet"}),
+    "not so near": ("ex1", line("residu = -2,65"), 1),
+    "added up below the check": (
+        "ex4",
+        then(line("s_xy = 0"), "c-enonce", "for produit in produits:\n    s_xy += produit"),
+        {"s_xy"},
+    ),
+    "function without its sum": (
+        "ex1",
+        written({"d-reponse": "def predire(b, w, x):\n    return b + w * x"}),
+        2,
+    ),
+    "no time": ("ex1", line("effet = pas eu le temps"), 1),
+    "name used again": (
+        "ex1",
+        written({"c-reponse": "t = [0.6, 7]\neffet = t\nt = 'autre chose'"}),
+        {"effet"},
+    ),
     "function left empty": ("ex3", written({"d-reponse": "def rmse_droite_plate(y):\n    pass"}), 2),
     "function that returns a dict": (
         "ex6",
@@ -393,6 +415,7 @@ def test_a_mark_is_unknown_until_a_person_reads_the_answer_and_their_ruling_last
     }
     for student, words in {
         "library": ["torche"],
+        "name used again": ["t = [0.6, 7]\\neffet = t\\n# effet : [0.6, 7]"],
         "comment": ["y_moy = ...  # 5"],
         "spoilt and not checked": ["de haut en bas : 7", "vérification enregistrée : 5"],
     }.items():
