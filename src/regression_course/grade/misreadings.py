@@ -11,7 +11,8 @@ import numpy as np
 from regression_marking.carrying import carried
 from regression_marking.question import Marked
 from regression_marking.tolerance import close
-from regression_tutor.forms import Count, Function
+from regression_tutor.forms import Choice, Count, Form, Function
+from regression_tutor.text import simplified
 from regression_tutor.values import Plot, Unreadable
 
 from ..running.runner import Run
@@ -22,6 +23,7 @@ NEAR_SHARE = 0.005  # What rounding one step to two or three digits changes.
 LONGEST_VALUE_SHOWN = 300  # In characters.
 MOST_PIECES_READ = 1000  # For one answer: a few pages of remarks.
 MOST_WORDS_OF_A_VALUE = 20  # For a row.
+STEM = 4  # The letters by which a word may be an option.
 _A_NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)?")
 _TIGHT_COMMA = re.compile(r"(?<![\w.])\d+,\d+(?![\w.])")
 _LOOSE_SEPARATOR = re.compile(r"\d, +-?\d|\d [-+*/] \d")
@@ -51,12 +53,21 @@ def with_its_value(name: str, run: Run) -> str:
     return typed(name, run, f"# {name} : {' '.join(repr(value)[:LONGEST_VALUE_SHOWN].split())}")
 
 
-def _pieces(remark: str) -> Iterator[str]:
+def _may_start_a_value(word: str, form: Form) -> bool:
+    if isinstance(form, Choice):
+        return any(
+            simplified(word)[:STEM] == simplified(each.partition(" ")[0])[:STEM] for each in form.spellings
+        )
+    return not word[0].isalpha()
+
+
+def _pieces(remark: str, form: Form) -> Iterator[str]:
     """What may be a value: each number, and the end of each sentence."""
     text = re.sub(r"[$`]|\*\*", "", remark.replace("{,}", ","))
     yield from _A_NUMBER.findall(text)
-    for words in map(str.split, re.split(r"[.!?]\s|\n", text.replace("=", "= "))):
-        yield from (" ".join(words[start:]) for start in range(len(words))[-MOST_WORDS_OF_A_VALUE:])
+    for words in map(str.split, re.split(r"[.!?]\s|\n", text.replace("=", "= ").replace("'", "' "))):
+        starts = range(len(words))[-MOST_WORDS_OF_A_VALUE:]
+        yield from (" ".join(words[start:]) for start in starts if _may_start_a_value(words[start], form))
 
 
 def _earns_more(marked: Marked, value: object, run: Run) -> bool:
@@ -67,7 +78,7 @@ def corrected_beside(marked: Marked, run: Run) -> Referral | None:
     """As in « je me suis trompé, c'est 8,6 », below a line that was left as it was."""
     name, is_blank = marked.question.name, marked.reading.state == "missing"
     remarks = remarks_on(name, run, is_blank) if marked.question.form.reads_lines else []
-    pieces = ((remark, piece) for remark in remarks for piece in _pieces(remark))
+    pieces = ((remark, piece) for remark in remarks for piece in _pieces(remark, marked.question.form))
     for remark, piece in itertools.islice(pieces, MOST_PIECES_READ):
         if _earns_more(marked, piece, run):
             shown = typed(name, run) if remark in typed(name, run) else typed(name, run, remark)
