@@ -13,7 +13,7 @@ import sys
 import sysconfig
 import tempfile
 import termios
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import pyseccomp
@@ -52,17 +52,20 @@ _NULL = (os.devnull, landlock.USE_FILE)
 MOST_OPEN_FILES = 64  # Deleted files that stay open escape the limit on the scratch folder.
 
 
-def _around(path: Path, private: Sequence[Path]) -> Iterator[Rule]:
-    """Rules that open `path` but nothing private under it. Landlock can only allow, so they go around."""
+def _around(path: Path, private: Collection[Path], holders: Collection[Path]) -> Iterator[Rule]:
+    """Rules that open `path` but nothing private under it. Landlock can only allow, so they go around.
+
+    `holders` are the folders that hold something private.
+    """
     if path in private or not path.exists():
         return
-    if not any(secret.is_relative_to(path) for secret in private):
+    if path not in holders:
         yield str(path), landlock.READ_TREE if path.is_dir() else landlock.READ_FILE
         return
     yield str(path), landlock.READ_DIR
     for entry in path.iterdir():
         if not entry.is_symlink():
-            yield from _around(entry, private)
+            yield from _around(entry, private, holders)
 
 
 def _libraries() -> set[Path]:
@@ -80,7 +83,8 @@ def _public(libraries: set[Path], course_root: Path, home: Path) -> set[Rule]:
     for root in libraries:
         for folder in (root, *root.glob("*-packages"), *root.glob("python*/*-packages")):
             private += [folder / name for name in _PRIVATE_PACKAGES if (folder / name).exists()]
-    return {rule for root in libraries for rule in _around(root, private)}
+    holders = {folder for secret in private for folder in secret.parents}
+    return {rule for root in libraries for rule in _around(root, set(private), holders)}
 
 
 def _system_call_filter() -> bytes:
@@ -129,7 +133,7 @@ class Policy:
     def __init__(self, course_root: Path, home: Path) -> None:
         libraries = _libraries()
         self._public = _public(libraries, course_root, home)
-        self._whole = [rule for root in libraries for rule in _around(root, [])]
+        self._whole = [rule for root in libraries for rule in _around(root, [], [])]
         self._calls = ctypes.create_string_buffer(program := _system_call_filter())
         self._filter = struct.pack(
             "HP", len(program) // _BYTES_PER_INSTRUCTION, ctypes.addressof(self._calls)
