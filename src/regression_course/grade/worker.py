@@ -76,26 +76,28 @@ class Worker:
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        self.imports = [
+        imports = [
             worth_preloading((cell.source for cell in notebook.cells if cell.is_code), setup.data_files)
             for notebook in setup.master.notebooks
         ]
-        self.launcher = launchers.Launcher(setup.root, setup.limits, self.imports, setup.confined)
+        self.launcher = launchers.Launcher(setup.root, setup.limits, imports, setup.confined)
         self.is_loaded = False
 
     def load(self, shelf: KeptFigures) -> None:
         """Left until the first job, which may never come."""
         from regression_tutor import canvas
 
+        from ..running.deferred import with_deferred_imports
         from .inventory import Recogniser
 
         canvas.shelf = shelf.picture
         self.recogniser = Recogniser(self.setup.master, self.setup.source.parent)
         # What the trusted cells need is loaded while the templates start, and not after them.
-        for notebook, modules in zip(self.setup.master.notebooks, self.imports, strict=True):
-            for module in modules if notebook.guided else ():
-                with contextlib.suppress(Exception):  # The cell that imports it will say why.
-                    importlib.import_module(module)
+        cells = (cell for each in self.setup.master.notebooks if each.guided for cell in each.cells)
+        trusted = (with_deferred_imports(cell.source) for cell in cells if cell.is_code and not cell.is_work)
+        for module in worth_preloading(trusted, self.setup.data_files):
+            with contextlib.suppress(Exception):  # The cell that imports it will say why.
+                importlib.import_module(module)
         gc.freeze()
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()

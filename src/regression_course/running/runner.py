@@ -17,6 +17,7 @@ from ..model.cells import AnyCell, HandMarked, TestCell
 from ..model.notebook import Notebook
 from ..sandbox.process import Abandoned, CellRun, StudentProcess
 from ..sandbox.seeds import seed_everything
+from .deferred import with_deferred_imports
 from .steps import Step
 from .syntax import assigned, only_displays
 from .trusted import Outcome, RecordingSession, execute
@@ -202,7 +203,7 @@ class Run:
             self.errors[cell.id] = error
 
     def _here(self, cell: AnyCell) -> Outcome:
-        outcome = execute(cell.source, self.namespace, self.session)
+        outcome = execute(with_deferred_imports(cell.source), self.namespace, self.session)
         if isinstance(outcome.error, Abandoned):
             raise outcome.error
         return outcome
