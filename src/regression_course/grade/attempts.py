@@ -12,13 +12,12 @@ from regression_tutor.text import simplified
 
 from ..model.cells import AnswerCell, Provided, TextCell
 from ..running.runner import Run
-from ..running.steps import Step, squeezed
+from ..running.steps import BLANK_LINE, Step, squeezed
 from ..running.syntax import assigned, names_bound_in
 
 NEAR_NAME = 0.8  # The likeness of `rmse_bas` to `rmse_base` is above it, that of `mse` to `mae` below.
 SHORTEST_TELLING_NAME = 3  # `a` and `b` are also words, and the names of parts.
 MOST_NAMES_FOLLOWED = 20  # Of those that one statement uses.
-_LEFT_BLANK = re.compile(r"\w+ *= *\.\.\. *(#.*)?")
 _NO_ANSWER = re.compile(r"""(import|from|pass)\b|verifier\(\s*["'][^\W\d]|[%!@)\]}]""")
 _A_LOOK = re.compile(r"(?:(?:print|display|len|type)\()*(\w+)(?:\.(?:shape|head\(\)))?\)*")  # At a variable.
 _A_BARE_VALUE = re.compile(r"""(print\(|verifier\()?[-−\[("']*\d[^=]*""")
@@ -50,7 +49,7 @@ def typed_for(name: str, steps: list[Step], depth: int = 2) -> list[str]:
 
     def chain(wanted: str, user: int, depth: int) -> Iterator[str]:
         """A name may serve again further down, so the statements above its `user` come first."""
-        filled = [place for place in giving[wanted] if not _LEFT_BLANK.fullmatch(code[place])]
+        filled = [place for place in giving[wanted] if not BLANK_LINE.fullmatch(code[place])]
         last = ([place for place in filled if place < user] or filled or giving[wanted])[-1]
         words = dict.fromkeys(re.findall(r"[^\W\d]\w*", code[last])) if depth > 1 else {}
         for word in [word for word in words if word in giving and word != wanted][:MOST_NAMES_FOLLOWED]:
@@ -178,7 +177,7 @@ def lines_below(name: str, run: Run) -> list[str]:
     return []
 
 
-def remarks_on(name: str, run: Run, is_blank: bool) -> list[str]:
+def remarks_on(name: str, run: Run) -> list[str]:
     """What is written beside an answer, or names it. A try that is commented out was taken back."""
     remarks, others = ["\n".join(lines_below(name, run))], run.marked.keys() - {name}
     for step in _around(name, run.steps):
@@ -189,6 +188,7 @@ def remarks_on(name: str, run: Run, is_blank: bool) -> list[str]:
         for code, _, comment in (line.partition("#") for line in step.source.splitlines()):
             if not (squeezed(comment) in given or assigned(code) & others or assigned(comment)):
                 remarks.append(comment)
+    is_blank = run.marked[name].reading.state == "missing"
     parts = [step.cell.part for step in run.steps if step.cell and _is_home(step, name)]
     for step in (step for step in run.steps if step.is_work and not step.is_code):
         may_stand_in = is_blank and step.cell and step.cell.part in parts  # A written answer beside it.

@@ -4,15 +4,20 @@ from regression_marking.question import Marked, inputs_of
 
 from ..running.runner import Run
 from .attempts import attempts_at, typed_for
-from .misreadings import SIGNS, Referral, corrected_beside, typed, with_its_value, with_reading
+from .misreadings import (
+    SIGNS,
+    Referral,
+    corrected_beside,
+    typed,
+    with_its_value,
+    with_reading,
+    would_earn_more,
+)
 from .witnesses import Finding, SavedAnswer, Testimony
 
 
 def _better_rival(marked: Marked, finding: Finding, run: Run) -> Testimony | None:
-    for rival in finding.rivals:
-        if marked.question.judge(rival.reading, run.marked).points > marked.points:
-            return rival
-    return None
+    return next((rival for rival in finding.rivals if would_earn_more(marked, rival.reading, run)), None)
 
 
 def _both(name: str, run: Run, chosen: Testimony | None, rival: Testimony) -> Referral:

@@ -11,7 +11,7 @@ import numpy as np
 from regression_marking.carrying import carried
 from regression_marking.question import Marked
 from regression_marking.tolerance import close
-from regression_tutor.forms import Choice, Count, Form, Function
+from regression_tutor.forms import Choice, Count, Form, Function, Reading
 from regression_tutor.text import simplified
 from regression_tutor.values import Plot, Unreadable
 
@@ -38,6 +38,10 @@ class Referral:
 
 def typed(name: str, run: Run, *more: str) -> str:
     return "\n".join([*typed_for(name, run.steps), *more])
+
+
+def _own_statement(name: str, run: Run) -> str:
+    return "".join(typed_for(name, run.steps, depth=1))
 
 
 def with_reading(marked: Marked, run: Run) -> str:
@@ -70,14 +74,18 @@ def _pieces(remark: str, form: Form) -> Iterator[str]:
         yield from (" ".join(words[start:]) for start in starts if _may_start_a_value(words[start], form))
 
 
+def would_earn_more(marked: Marked, reading: Reading, run: Run) -> bool:
+    return marked.question.judge(reading, run.marked).points > marked.points
+
+
 def _earns_more(marked: Marked, value: object, run: Run) -> bool:
-    return marked.question.judge(marked.question.form.read(value), run.marked).points > marked.points
+    return would_earn_more(marked, marked.question.form.read(value), run)
 
 
 def corrected_beside(marked: Marked, run: Run) -> Referral | None:
     """As in « je me suis trompé, c'est 8,6 », below a line that was left as it was."""
-    name, is_blank = marked.question.name, marked.reading.state == "missing"
-    remarks = remarks_on(name, run, is_blank) if marked.question.form.reads_lines else []
+    name = marked.question.name
+    remarks = remarks_on(name, run) if marked.question.form.reads_lines else []
     pieces = ((remark, piece) for remark in remarks for piece in _pieces(remark, marked.question.form))
     for remark, piece in itertools.islice(pieces, MOST_PIECES_READ):
         if _earns_more(marked, piece, run):
@@ -89,7 +97,7 @@ def corrected_beside(marked: Marked, run: Run) -> Referral | None:
 def goes_on_below(marked: Marked, run: Run) -> Referral | None:
     """As in a sum that goes on, or a fraction written on three lines."""
     name = marked.question.name
-    own = "".join(typed_for(name, run.steps, depth=1)).partition("\n")[0]
+    own = _own_statement(name, run).partition("\n")[0]
     is_open = sum(map(own.count, "([{")) > sum(map(own.count, ")]}"))
     below = lines_below(name, run)
     if marked.question.form.reads_lines and not is_open and any(map(_MORE_WORKING.match, below)):
@@ -124,7 +132,7 @@ def is_reversed(marked: Marked, run: Run) -> Referral | None:
 def has_labels_or_bars(marked: Marked, run: Run) -> Referral | None:
     """`[1: 54.8, 3: 53.2]` and `4,4 | 0,2` are read as calculations, and so is `5/10` for 5 out of 10."""
     name = marked.question.name
-    line = "".join(typed_for(name, run.steps, depth=1)).partition("#")[0]
+    line = _own_statement(name, run).partition("#")[0]
     out_of = re.fullmatch(r"\w+ *= *(\d+) */ *\d+\s*", line)
     is_list = marked.question.form.is_list and re.search(r"\d *[:|] *[-−]?\d", line)
     if is_list or (out_of and _earns_more(marked, out_of[1], run)):
@@ -164,13 +172,13 @@ def is_a_percentage(marked: Marked, run: Run) -> Referral | None:
 def _hides_a_builtin(name: str, run: Run) -> bool:
     """After `sum = 20`, a right function fails."""
     hidden = {each for step in run.steps if step.is_work and step.is_code for each in assigned(step.source)}
-    called = re.findall(r"(?<![\w.])(\w+)\(", "".join(typed_for(name, run.steps, depth=1)))
+    called = re.findall(r"(?<![\w.])(\w+)\(", _own_statement(name, run))
     return bool(hidden.intersection(called, vars(builtins)))
 
 
 def _is_an_attempt(marked: Marked, run: Run) -> bool:
     name, form = marked.question.name, marked.question.form
-    value, line = run.session.held[name], "".join(typed_for(name, run.steps, depth=1))
+    value, line = run.session.held[name], _own_statement(name, run)
     if callable(value) and isinstance(form, Function):
         result = value(*form.trial)
         if result is None:

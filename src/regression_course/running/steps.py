@@ -9,7 +9,7 @@ from ..disk.files import NotebookJson
 from ..model.cells import AnyCell, CellType, Editable
 
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
-_BLANK_LINE = re.compile(r"^\w+ *= *\.\.\. *(#.*)?$", re.MULTILINE)
+BLANK_LINE = re.compile(r"^\w+ *= *\.\.\. *(#.*)?$", re.MULTILINE)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -38,7 +38,7 @@ class Step:
     @property
     def written(self) -> str:
         """What the student wrote. A line left as `a = ...` must not erase an answer given in another cell."""
-        return "" if self.is_untouched else _BLANK_LINE.sub("", self.source)
+        return "" if self.is_untouched else BLANK_LINE.sub("", self.source)
 
     def as_json(self, position: int, outputs: list[NotebookJson]) -> NotebookJson:
         cell_type: CellType = "code" if self.is_code else "markdown"
