@@ -1,15 +1,20 @@
 """The visible check. It looks at the form of an answer, never at its value."""
 
 import os
+import textwrap
 
 from .display import notice
 from .forms import Reading
 from .identifier import IDENTIFIER
 from .personal import identifier_has_changed
-from .session import current
+from .session import Session, current
+from .unread import blank_written_answers, unread_passages
 from .witness import saved_check
 
 GREY, AMBER, BLUE = "#9e9e9e", "#e08a00", "#1f6fb2"
+LONGEST_QUOTE, MOST_QUOTES = 70, 5
+VALIDATE_WIDTH = 80  # nbgrader cuts longer lines short.
+Line = tuple[str, str, str, str]  # What it is about, a colour, a headline and the detail.
 _STALE_DATA = (
     AMBER,
     "il a changé depuis l'affichage de vos données.",
@@ -18,7 +23,11 @@ _STALE_DATA = (
 
 
 class ReponseIncomplete(Exception):
-    """Makes nbgrader's Validate fail. The student reads its name."""
+    """Makes nbgrader's Validate fail."""
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return [part for line in str(self).splitlines() for part in textwrap.wrap(line, VALIDATE_WIDTH)]
 
 
 def _describe(reading: Reading) -> tuple[str, str, str]:
@@ -29,15 +38,39 @@ def _describe(reading: Reading) -> tuple[str, str, str]:
     return BLUE, "réponse enregistrée", f"({reading.text}). {reading.note}".rstrip()
 
 
+def _left_aside(session: Session, readings: dict[str, Reading]) -> list[Line]:
+    if session.lines is None:
+        return []
+    unread = unread_passages(readings, session.lines.cells, session.forms)[:MOST_QUOTES]
+    advice = "Ici, seule la valeur donnée à chaque nom est lue ; une explication va dans « Votre réponse »."
+    lines = [
+        (
+            textwrap.shorten(text, LONGEST_QUOTE, placeholder="…"),
+            AMBER,
+            "non lu.",
+            advice * (text is unread[-1]),
+        )
+        for text in unread
+    ]
+    to_write = "Double-cliquez sur « Votre réponse », écrivez, puis enregistrez le notebook."
+    blanks = blank_written_answers(readings, session.forms)
+    return lines + [
+        (heading or "texte", GREY, "réponse rédigée encore vide.", to_write) for heading in blanks
+    ]
+
+
 def verifier(*names: str) -> None:
     """Dit si chaque réponse est manquante, illisible ou enregistrée, sans juger sa valeur."""
     session = current()
     session.last_checked = names
+    if not session.marked and session.lines is None:
+        session.data_names = list(session.namespace.keys() - session.forms.keys())
     if not session.shows:
         return
     readings = {name: session.read(name) for name in names}
     lines = [(name, *_describe(reading)) for name, reading in readings.items()]
     lacking = [line for line in lines if readings[line[0]].state != "recorded"]
+    lines += _left_aside(session, readings)
     if identifier_has_changed(session):
         lines.append((IDENTIFIER, *_STALE_DATA))
     session.publish(
@@ -51,5 +84,5 @@ def verifier(*names: str) -> None:
         raise ReponseIncomplete(_as_text(lacking))
 
 
-def _as_text(lines: list[tuple[str, str, str, str]]) -> str:
+def _as_text(lines: list[Line]) -> str:
     return "\n".join(f"{name} : {' '.join(words)}" for name, _, *words in lines)

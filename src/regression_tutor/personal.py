@@ -11,6 +11,7 @@ from .session import Session, current
 from .values import decode
 
 DATA_FOLDER = "donnees"
+_OUTDATED = "*Votre identifiant a changé : exécutez à nouveau cette cellule pour voir vos données.*"
 
 
 def normalised(identifier: object) -> str:
@@ -30,9 +31,15 @@ def draw_number(identifier: object, notebook: str, pool_size: int) -> int:
 def personal_data(notebook: str, identifier: object) -> dict[str, Any]:
     pool = json.loads((Path(__file__).parents[1] / DATA_FOLDER / f"{notebook}.json").read_bytes())
     number = draw_number(identifier, notebook, len(pool))
-    current().data_shown_for = normalised(identifier)
+    session = current()
+    if identifier_has_changed(session):
+        for table in filter(None, session.tables):
+            table.update({"text/markdown": _OUTDATED, "text/plain": _OUTDATED}, raw=True)
+        session.tables.clear()
+    session.data_shown_for = normalised(identifier)
     show(
-        "Voici **vos** données. Vérifiez votre identifiant : c'est lui qui les détermine."
+        "**Vos** données sont prêtes : exécutez la cellule suivante pour les afficher. "
+        "Vérifiez votre identifiant : c'est lui qui les détermine."
         if number
         else "**Identifiant manquant : les données ci-dessous ne sont pas les vôtres.** "
         "Écrivez-le dans la cellule précédente, puis exécutez à nouveau tout le notebook."

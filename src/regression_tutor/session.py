@@ -22,6 +22,9 @@ class Session:
     shows: bool = True
     draws: bool = True
     lines: AnswerLines | None = field(default=None, kw_only=True)  # Only in a kernel.
+    # The notebook's variables at its first check. Unknown in a kernel, which has the student's too.
+    data_names: list[str] = field(default_factory=list, kw_only=True)
+    tables: list[Any] = field(default_factory=list, kw_only=True)  # Shown for the identifier below.
     data_shown_for: str | None = field(default=None, kw_only=True)  # An identifier of the personal edition.
 
     def encoded(self, name: str) -> Any:
@@ -45,7 +48,10 @@ class Session:
     def publish(self, bundle: dict[str, Any], metadata: dict[str, object] | None = None) -> None:
         from IPython.display import display
 
-        display(bundle, raw=True, metadata=metadata)
+        if self.data_shown_for is not None and "text/markdown" in bundle:
+            self.tables.append(display(bundle, raw=True, metadata=metadata, display_id=True))
+        else:
+            display(bundle, raw=True, metadata=metadata)
 
 
 _sessions = [Session()]
@@ -71,7 +77,7 @@ def expect(**forms: Form) -> None:
     session.marked, session.last_checked, session.data_shown_for = {}, (), None
     shell = session.namespace["get_ipython"]() if "get_ipython" in session.namespace else None
     if shell is not None and shell.user_ns is session.namespace:
-        session.lines = AnswerLines(forms, shell)
+        session.lines = AnswerLines(forms, shell, lambda: session.shows)
         session.lines.install()
 
 

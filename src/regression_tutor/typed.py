@@ -2,7 +2,7 @@
 
 import ast
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from .forms import Form
@@ -10,27 +10,22 @@ from .identifier import identifier_in, with_quotes
 from .reader.arithmetic import as_array, bounded_power
 from .reader.line import TypedLine
 from .reader.rewriting import HOOK, Rewriter
+from .reader.statements import bound_names
 from .values import CARET_IS_NO_POWER, LOST_NAMES, Doubt, Refused, Unreadable, failure
 
-_OWN_SCOPE = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-
-
-def _bound_names(node: ast.AST) -> Iterator[str]:
-    """The notebook's variables that a statement sets."""
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        yield node.name
-    elif isinstance(node, ast.alias):
-        yield (node.asname or node.name).partition(".")[0]
-    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-        yield node.id
-    elif not isinstance(node, _OWN_SCOPE):
-        for child in ast.iter_child_nodes(node):
-            if not isinstance(child, ast.BinOp):  # A long sum is deep, and sets nothing.
-                yield from _bound_names(child)
+_SHOWS_DATA = ("tutor.figures.", "tutor.table", "tutor.show", "explore.")
+_DATA_CHANGED = (
+    "Cet affichage est impossible : une donnée de l'énoncé a sans doute changé de valeur. "
+    "Exécutez à nouveau la cellule des données, puis celle-ci."
+)
 
 
 def _hook_call(method: str, *arguments: ast.expr) -> ast.Call:
     return ast.Call(ast.Attribute(ast.Name(HOOK, ast.Load()), method, ast.Load()), list(arguments), [])
+
+
+def _within(context: ast.Call, statement: ast.stmt) -> ast.stmt:
+    return ast.copy_location(ast.With([ast.withitem(context)], [statement]), statement)
 
 
 def _calls(statement: ast.stmt, prefix: str) -> bool:
@@ -52,15 +47,11 @@ class AnswerLines:
 
     as_array, bounded_power = staticmethod(as_array), staticmethod(bounded_power)
 
-    def __init__(self, forms: Mapping[str, Form], shell: Any) -> None:
+    def __init__(self, forms: Mapping[str, Form], shell: Any, has_a_reader: Callable[[], bool]) -> None:
         self.forms, self.shell, self.namespace = forms, shell, shell.user_ns
         self._notes: dict[str, tuple[Any, str]] = {}
-        self._rewriter = Rewriter(
-            forms,
-            [name for name, form in forms.items() if form.reads_lines],
-            [name for name, form in forms.items() if form.is_list],
-            self.namespace,
-        )
+        self._rewriter, self._has_a_reader = Rewriter(forms, self.namespace), has_a_reader
+        self.cells: list[str] = []  # Those that were run and speak of an answer, the latest last.
 
     def install(self) -> None:
         # Among the clean-up steps, it sees a line before IPython takes `74 %` or `oui ?` for its own syntax.
@@ -75,13 +66,16 @@ class AnswerLines:
     def __call__(self, lines: list[str]) -> list[str]:
         if all(line[:1] in "#\n" or identifier_in(line) is not None for line in lines):
             return list(map(with_quotes, lines))
-        return self._rewriter.rewrite(lines)
+        rewritten = self._rewriter.rewrite(lines)
+        if rewritten is not lines:
+            self.cells.append("".join(lines))
+        return rewritten
 
     def visit(self, module: ast.AST) -> ast.AST:
         self.namespace[HOOK] = self
         if not isinstance(module, ast.Module):
             return module
-        bound = [list(_bound_names(statement)) for statement in module.body]
+        bound = [list(bound_names(statement)) for statement in module.body]
         holds_answers = any(name in self.forms for names in bound for name in names) or any(
             _calls(statement, f"{HOOK}.") for statement in module.body
         )
@@ -90,15 +84,23 @@ class AnswerLines:
                 _ListsAsArrays().visit(statement)
             # IPython shows the value of a last expression, and nothing comes after it to protect.
             shown = place == len(bound) - 1 and isinstance(statement, ast.Expr)
-            if holds_answers and not shown and getattr(statement, "module", "") != "__future__":
+            if self._has_a_reader() and any(_calls(statement, prefix) for prefix in _SHOWS_DATA):
+                module.body[place] = _within(_hook_call("showing"), statement)
+            elif holds_answers and not shown and getattr(statement, "module", "") != "__future__":
                 caret = isinstance(statement, ast.FunctionDef) and any(
                     isinstance(node, ast.BitXor) for node in ast.walk(statement)
                 )
                 guard = _hook_call("guard", ast.Constant(" ".join(names)), ast.Constant(caret))
-                module.body[place] = ast.copy_location(
-                    ast.With([ast.withitem(guard)], [statement]), statement
-                )
+                module.body[place] = _within(guard, statement)
         return module
+
+    @contextlib.contextmanager
+    def showing(self) -> Iterator[None]:
+        """After `x = 3`, a figure of the data must not stop *Run All*."""
+        try:
+            yield
+        except Exception as error:
+            print(f"{_DATA_CHANGED} ({type(error).__name__})")
 
     @contextlib.contextmanager
     def guard(self, bound: str, has_caret: bool) -> Iterator[None]:
@@ -125,6 +127,9 @@ class AnswerLines:
             return Unreadable(f"{refusal} (ligne {line} de la cellule)", isinstance(refusal, Doubt))
         self._notes[name] = value, note
         return value
+
+    def equation(self, name: str, text: str, variables: Mapping[str, Any]) -> Any:
+        return TypedLine(self.forms[name], text, {**self.namespace, **variables}).read()[0]
 
     def compared(self, line: int) -> Unreadable:
         return Unreadable(

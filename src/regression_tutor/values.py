@@ -28,7 +28,14 @@ class Noted:
 
 
 class _NotedNumber(float, Noted):
-    pass
+    before_rounding: float | None = None
+
+
+def rounded_from(working: Any, result: float) -> float:
+    """The result of `20/3 = 6,67`, which remembers 20/3: the student may go on with either."""
+    number = _NotedNumber(result)
+    number.before_rounding = float(working)
+    return number
 
 
 class NotedArray(np.ndarray, Noted):
@@ -41,8 +48,8 @@ class _NotedFunction(functools.partial[Any], Noted):
 
 def _noted(value: Any, note: str) -> Any:
     noted: Noted
-    if type(value) in (int, float):
-        noted = _NotedNumber(value)
+    if type(value) in (int, float, _NotedNumber):
+        noted = value if isinstance(value, _NotedNumber) else _NotedNumber(value)
     elif isinstance(value, np.ndarray):
         noted = value if isinstance(value, NotedArray) else value.view(NotedArray)
     elif callable(value):
@@ -144,6 +151,8 @@ def _encode(value: Any) -> Any:
         return {"blank": None}
     if isinstance(value, Unreadable):
         return {"doubtful" if value.doubtful else "unreadable": value.reason}
+    if isinstance(value, _NotedNumber) and value.before_rounding is not None:
+        return {"rounded": [value.before_rounding, float(value)]}
     if isinstance(value, np.generic):
         value = value.item()
     if value is None or isinstance(value, bool | int | str):
@@ -217,6 +226,8 @@ def _decode(data: Any, function: Callable[..., Any] | None, depth: int) -> Any:
             return ...
         case "noted":
             return _noted(_decode(content[0], function, depth + 1), _text(content[1])[:LONGEST_REASON])
+        case "rounded":
+            return rounded_from(content[0], float(content[1]))
         case "tuple":
             return tuple(inner(item) for item in content)
         case "dict":

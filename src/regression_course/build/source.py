@@ -9,6 +9,8 @@ import msgspec
 from nbformat import NotebookNode
 from nbgrader import utils
 
+from regression_tutor.unread import WRITTEN_STUB
+
 from ..model import cells
 from ..model.cells import AnyCell, Part
 from ..model.errors import CellError, CourseError
@@ -17,7 +19,6 @@ from ..running.syntax import imported_modules
 from .clearing import Clearing
 from .placement import place_tests
 
-WRITTEN_STUB = "*Votre réponse : double-cliquez ici, et remplacez cette ligne.*"
 COLLAPSED_CAPTION = "# Cellule fournie : exécutez-la."
 _PYTHON = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},

@@ -15,6 +15,7 @@ class Reading:
     text: str = ""
     note: str = ""
     doubtful: bool = False  # Unreadable, yet an attempt: a person should look at it.
+    before_rounding: float | None = None  # What the working on its line gives.
 
 
 def is_blank(value: object) -> bool:
@@ -40,6 +41,7 @@ class Form:
     is_code = False  # The answer is shown as the student's code, and not as a value.
     reads_lines = False  # Its line may be written as on paper: see `read_line`.
     converts_text = False  # Its name then holds the value meant, also when the line is in quotes.
+    reads_equation = False  # Its function's body may be written as on paper.
     is_list = False  # On its line, a semicolon separates values.
     kind: ClassVar[type | None] = None  # Its judge, wherever the marking package is.
 
@@ -56,7 +58,8 @@ class Form:
         except Refused as refusal:
             return Reading("unreadable", note=str(refusal), doubtful=isinstance(refusal, Doubt))
         note = given.note if isinstance(given, Noted) else ""
-        return Reading("recorded", value, self.write(value), note)
+        exact = getattr(given, "before_rounding", None)
+        return Reading("recorded", value, self.write(value), note, before_rounding=exact)
 
     def parse(self, given: Any) -> Any:
         raise NotImplementedError

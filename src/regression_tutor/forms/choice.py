@@ -27,12 +27,12 @@ class Choice(Form):
 
     def option(self, text: str) -> str | None:
         """The one option that the text names."""
-        named = named_options(text, self.spellings, self.label)
-        return named[0] if len(named) == 1 else None
+        named = set(named_options(text, self.spellings, self.label))
+        return named.pop() if len(named) == 1 else None
 
     def _refusal(self, given: Any) -> Refused:
         is_attempt = isinstance(given, str | list | tuple) or (type(given) in (int, float) and given == given)
-        return (Doubt if is_attempt else Refused)(f"écrivez, entre guillemets, {self.prompt()}")
+        return (Doubt if is_attempt else Refused)(f"il faut écrire, entre guillemets, {self.prompt()}")
 
     def parse(self, given: Any) -> Any:
         if isinstance(given, list | tuple) and len(given) == 1:

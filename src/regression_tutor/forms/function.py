@@ -1,22 +1,32 @@
 """A function that the student writes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ..reader.arithmetic import Scope, operate
+from ..reader.calculation import calculate
 from ..values import Doubt, Noted, Refused, Unreadable
 from .base import Form, Reading
 from .numeric import Number
 
 
 class Function(Form):
-    """A function whose result has the form `returns`. The check tries it on `trial`."""
+    """A function whose result has the form `returns`. The check tries it on `trial`.
+
+    One that is `on_paper` is an equation, which may be typed as it is written: `return 0,8x + 1,8`.
+    """
 
     is_code = True
 
     def __init__(self, label: str, trial: Sequence[Any], returns: Form | None = None, on_paper: bool = False):
         super().__init__(label)
         self.trial, self.returns, self.on_paper = trial, returns or Number(""), on_paper
+        self.reads_equation = on_paper and not self.returns.is_list
+
+    def read_line(self, text: str, names: Mapping[str, Any] | None) -> tuple[Any, str]:
+        scope = Scope(names, unit="", is_equation=True)
+        return calculate(text, lambda value: operate("*", 1, value), scope, self.returns.decimals_for, False)
 
     def read(self, given: Any) -> Reading:
         if not callable(given):

@@ -17,7 +17,8 @@ SMALLEST_SIZE = 1e-290  # Below it, a value's last digit would be out of a float
 
 
 class Numeric(Form):
-    """`units` are words that may follow a number, besides the usual ones.
+    """`unit` is the answer's own, or "" if it has none: any other is doubtful. Unless it is given, a number
+    may have any usual unit. `units` are more words that may follow it.
 
     A unit with a square, as in `3,5 jours²`, is doubtful unless the answer has a `squared_unit`.
     """
@@ -25,10 +26,16 @@ class Numeric(Form):
     reads_lines = converts_text = True
 
     def __init__(
-        self, label: str, decimals: int = 2, *, units: Collection[str] = (), squared_unit: bool = False
+        self,
+        label: str,
+        decimals: int = 2,
+        *,
+        unit: str | None = None,
+        units: Collection[str] = (),
+        squared_unit: bool = False,
     ) -> None:
         super().__init__(label)
-        self.decimals, self.units, self.squared_unit = decimals, units, squared_unit
+        self.decimals, self.unit, self.units, self.squared_unit = decimals, unit, units, squared_unit
 
     def read_line(self, text: str, names: Mapping[str, Any] | None) -> tuple[Any, str]:
         def fit(value: Any) -> Any:
@@ -36,9 +43,8 @@ class Numeric(Form):
                 raise Doubt("un texte se trouve à la place d'un nombre")
             return self.parse(decode(encode(value)))
 
-        return calculate(
-            text, fit, Scope(names, self.units, self.squared_unit), self.decimals_for, self.is_list
-        )
+        scope = Scope(names, self.units, self.squared_unit, self.unit)
+        return calculate(text, fit, scope, self.decimals_for, self.is_list)
 
 
 class Number(Numeric):
@@ -50,10 +56,11 @@ class Number(Numeric):
         decimals: int = 2,
         *,
         digits: int | None = None,
+        unit: str | None = None,
         units: Collection[str] = (),
         squared_unit: bool = False,
     ) -> None:
-        super().__init__(label, decimals, units=units, squared_unit=squared_unit)
+        super().__init__(label, decimals, unit=unit, units=units, squared_unit=squared_unit)
         if digits is not None and digits < 1:
             raise ValueError("`digits` must be at least 1")
         self.digits = digits
@@ -110,8 +117,8 @@ class Number(Numeric):
 class Count(Number):
     """A whole number, which must be exact."""
 
-    def __init__(self, label: str, *, units: Collection[str] = ()) -> None:
-        super().__init__(label, units=units)
+    def __init__(self, label: str, *, unit: str | None = None, units: Collection[str] = ()) -> None:
+        super().__init__(label, unit=unit, units=units)
 
     def decimals_for(self, value: Any) -> int:
         return EXACT_DECIMALS
@@ -124,7 +131,7 @@ class Percent(Number):
     """A proportion, such as 0.93 for 93 %. `decimals` are the proportion's: 2 asks for a whole percentage."""
 
     def __init__(self, label: str, decimals: int = 2) -> None:
-        super().__init__(label, decimals)
+        super().__init__(label, decimals, unit="")
 
     def precision(self) -> str:
         return f"un résultat à {self.write(10.0**-self.decimals)} près"

@@ -35,9 +35,10 @@ class Row(Numeric):
         *,
         labels: Sequence[str] = (),
         ordered: bool = True,
+        unit: str | None = None,
         units: Collection[str] = (),
     ) -> None:
-        super().__init__(label, decimals, units=units)
+        super().__init__(label, decimals, unit=unit, units=units)
         if len(labels) not in (0, length):
             raise ValueError(f"{length} values cannot have {len(labels)} labels")
         self.length, self.labels, self.ordered = length, [simplified(name) for name in labels], ordered
@@ -78,7 +79,7 @@ class Row(Numeric):
     def _entries(self, items: Sequence[Any]) -> Any:
         """An entry that is plainly no number becomes NaN, and costs only itself."""
         entries, refusal = np.full(len(items), np.nan), Refused("aucune valeur n'est remplie")
-        number = Number("", self.decimals, units=self.units)
+        number = Number("", self.decimals, unit=self.unit, units=self.units)
         for position, item in enumerate(items):
             try:
                 entries[position] = np.nan if is_blank(item) else number.parse(item)

@@ -2,6 +2,7 @@
 
 import builtins
 import math
+import re
 import sys
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -14,7 +15,7 @@ import numpy as np
 
 from ..text import french, simplified
 from ..values import Doubt, Unreadable
-from .words import UNITS
+from .words import PER_ANY, UNIT_SIGNS, UNITS
 
 LARGEST_POWER_BITS = 100_000  # Python computes a whole power exactly, however long that takes.
 
@@ -118,6 +119,11 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "array": lambda values: np.asarray(values),
 }
 _MODULES = {"np": np, "numpy": np, "math": math}
+_UNIT_WORD = re.compile(r"(?!par\b)\b[^\W\d²]+|[€$°]")
+
+
+def _unit(word: str) -> str:
+    return UNITS.get(simplified(word), simplified(word) or word)
 
 
 @dataclass(frozen=True)
@@ -127,9 +133,25 @@ class Scope:
     names: Mapping[str, Any] | None = None
     units: Collection[str] = ()
     squared_unit: bool = False
+    unit: str | None = None  # The answer's own, if the teacher gave it.
+    is_equation: bool = False  # Then `ax` is a product, and `x` a variable.
+
+    def check_unit(self, typed: Sequence[str]) -> None:
+        """`8,6 mmol/L` is no answer to a question in days."""
+        if self.unit is None:
+            return
+        own = [_unit(word) for word in _UNIT_WORD.findall(self.unit)]
+        leading = [_unit(word) for word in _UNIT_WORD.findall(re.split(r"/|\bpar\b", self.unit)[0])]
+        first, *others = (_unit(word) for word in typed if word in UNIT_SIGNS or self._names_a_unit(word))
+        more = {*map(_unit, self.units)}
+        if first not in {*leading, *more} or not {*others} <= {*own, *more, *PER_ANY}:
+            raise Doubt("cette unité n'est pas reconnue ici : vérifiez-la, ou écrivez le nombre seul")
+
+    def _names_a_unit(self, word: str) -> bool:
+        return simplified(word) in UNITS or word in self.units or word in _UNIT_WORD.findall(self.unit or "")
 
     def is_unit(self, word: str) -> bool:
-        known = simplified(word) in UNITS or word in self.units
+        known = self._names_a_unit(word)
         # One letter may be a variable, as in `0,1 g`; but a `j` left over from a loop is not meant.
         return known and "_" not in word and (len(word) > 1 or word in "jq" or word not in (self.names or ()))
 
@@ -151,6 +173,8 @@ class Scope:
             return math.pi
         if self.names is not None and hasattr(builtins, name):
             return getattr(builtins, name)
+        if self.is_equation and len(plain) == 2 and all(letter in names for letter in plain):
+            return operate("*", self.value(plain[0]), self.value(plain[1]))
         raise Unknown(f"le nom « {name[:40]} » est inconnu")
 
     def attribute(self, owner: Any, name: str) -> Any:

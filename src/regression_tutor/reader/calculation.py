@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from ..values import Doubt, Refused, explain
+from ..values import Doubt, Refused, explain, rounded_from
 from .arithmetic import Scope
 from .grammar import Parser, Piece, Precision
+from .sentences import without_reason, without_subject
 from .tokens import CLOSING, OPENING, Token, bare, has_decimal_comma, tokenize
 
 LONGEST_LINE = 10_000  # Characters: several hundred values.
 MOST_TOKENS_TRIED = 30_000  # Over all the readings of one line, which keeps it under a second.
 LONGEST_ECHO = 120
 
-COMMA_NOTE = "En Python, la virgule décimale s'écrit avec un point."
 AMBIGUOUS_COMMAS = (
     "les virgules sont ambiguës : séparez les valeurs par des points-virgules, comme dans [12,5 ; 13,5], "
     "ou écrivez les décimales avec un point"
@@ -39,9 +39,20 @@ def _tidied(tokens: list[Token], several: bool) -> list[Token]:
         if [token.text for token in tokens[:1]] == [","]:  # `,6`
             return [Token("number", "0", 0, 0, False), *tokens]
         return tokens
+    tokens = _with_plus_or_minus(tokens)
     if len(tokens) > 2 and tokens[0].text in ("[", "]") and tokens[-1].text in ("[", "]"):  # ]a ; b[
         tokens = [tokens[0]._replace(text="["), *tokens[1:-1], tokens[-1]._replace(text="]")]
     return [*tokens, *_missing_closers(tokens)]
+
+
+def _with_plus_or_minus(tokens: list[Token]) -> list[Token]:
+    """A keyboard has no ±."""
+    for spelling in (["+", "-"], ["-", "+"], ["+", "/", "-"], ["+", "ou", "-"], ["plus", "ou", "moins"]):
+        for place, token in enumerate(tokens):
+            end = place + len(spelling)
+            if [each.text for each in tokens[place:end]] == spelling:
+                return [*tokens[:place], token._replace(kind="symbol", text="±"), *tokens[end:]]
+    return tokens
 
 
 def _missing_closers(tokens: list[Token]) -> list[Token]:
@@ -94,7 +105,7 @@ def _worked_out(piece: Piece, fit: Callable[[Any], Any]) -> Any:
 
 def _note(tokens: list[Token], piece: Piece) -> str:
     if len(tokens) <= 4 and piece.decimals is not None and has_decimal_comma(tokens, len(tokens) - 3):
-        return COMMA_NOTE
+        return ""  # A plain number, which the check shows anyway.
     echo = piece.python if len(piece.python) <= LONGEST_ECHO else f"{piece.python[:LONGEST_ECHO]}…"
     return f"Votre ligne est lue ainsi : {echo}"
 
@@ -108,7 +119,7 @@ def calculate(
     """
     if len(text) > LONGEST_LINE:
         raise Doubt(f"la ligne dépasse {LONGEST_LINE} caractères")
-    tokens = _tidied(tokenize(bare(text)), several)
+    tokens = _tidied(without_subject(tokenize(without_reason(bare(text)))), several)
     found: list[tuple[Any, Piece]] = []
     refusals: list[Refused] = []
     for reading in list(_readings(tokens, scope, decimals, several)):
@@ -122,4 +133,6 @@ def calculate(
     if not found:
         raise refusals[0]
     value, piece = found[0]
+    if isinstance(value, float) and (working := piece.working()) is not None:
+        value = rounded_from(working, value)
     return value, _note(tokens, piece)

@@ -29,6 +29,8 @@ from .tokens import CLOSING, OPENING, Token, has_decimal_comma
 DEEPEST_BRACKETS = 40  # Each level takes about ten of Python's thousand stack frames.
 Precision = Callable[[Any], int]  # The decimals asked of a result.
 RELATIONS = ("=", "==", "≈", "→")
+EULER = "np.e"
+ALIKE = 0.1  # A number in brackets this near the calculation before it was meant as its result.
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Piece:
     python: str
     value: Callable[[], Any]
     decimals: int | None = None  # Of a number that stands alone.
+    working: Callable[[], Any] = lambda: None  # What the calculation before a result gives.
 
 
 @dataclass(frozen=True)
@@ -169,17 +172,21 @@ class Parser(Cursor):
             members.append(self._member())
         *steps, last = members
 
+        worked_out: list[Any] = []
+
         def value() -> Any:
             result = last.value()
             for step in steps:
                 asked = self.decimals(result)
                 decimals = max(asked, last.decimals or asked)
                 with contextlib.suppress(Unknown):
-                    if not agree(working := step.value(), result, decimals):
+                    if agree(working := step.value(), result, decimals):
+                        worked_out.append(working)
+                    elif EULER not in step.python:  # In `Σe^2 = 0,5`, e was a residual after all.
                         raise contradiction(working, result)
             return result
 
-        return Piece(last.python, value, last.decimals)
+        return Piece(last.python, value, last.decimals, lambda: next(iter(worked_out), None))
 
     def _sum(self) -> Piece:
         piece = self._product()
@@ -217,7 +224,8 @@ class Parser(Cursor):
             first, second = left.value(), aside.value()
             if agree(second, first, self.decimals(first)):
                 return first
-            if aside.decimals is not None or after_division:
+            says_it_again = left.decimals is not None or np.allclose(abs(second), abs(first), rtol=ALIKE)
+            if (aside.decimals is not None and says_it_again) or after_division:
                 raise contradiction(first, second)
             return operate("*", first, second)
 
@@ -228,7 +236,9 @@ class Parser(Cursor):
         if self.next.text not in ("x", "X") and self.word() != "fois":
             return ""
         after = self.peek(1)
-        if after.text in ("+", "-", *OPENING):
+        if after.text in ("+", "-") and self.scope.is_equation:
+            times = self.word() == "fois"
+        elif after.text in ("+", "-", *OPENING):
             times = self.word() == "fois" or not self.either()
         else:
             times = after.kind in ("number", "fraction") or self._starts_factor(1)
@@ -385,6 +395,7 @@ class Parser(Cursor):
             or (squared and not self.scope.squared_unit)
         ):
             raise Doubt("une puissance porte sur l'unité : écrivez le nombre sans son unité")
+        self.scope.check_unit([token.text for token in self.tokens[start : self.position]])
         if bracketed:
             self._close("(")
 
@@ -421,11 +432,20 @@ class Parser(Cursor):
         word, name = self.word(), self.take().text
         if word in words.ZERO:
             return _constant(0, "0", 0)
+        if name == "e" and self._is_euler():
+            return _constant(np.e, EULER)
         if name == "Σ" and self.next.text != "(":
             with self._inside(self.brackets[-1]):
                 return _applied("sum", self._signed())
         function = Piece(name, lambda: self.scope.value(name))
         return self._call(function) if word in FUNCTIONS and self.next.text == "(" else function
+
+    def _is_euler(self) -> bool:
+        """Under a power, or among numbers. Beside other names, it is rather a variable that is missing."""
+        names = {token.text for token in self.tokens if token.kind == "name"} - {"e", "ln", "exp"}
+        is_apart = self.peek(-2).kind != "number" and self.next.text != "2"  # Unlike in `5 e-4` and `e²`.
+        is_likely = self.next.text == "^" or (not names and len(self.tokens) > 1 and is_apart)
+        return is_likely and "e" not in (self.scope.names or ())
 
     def _root(self) -> Piece:
         self.take()

@@ -5,13 +5,12 @@ import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ..text import simplified
 from ..values import Doubt, Refused, decode, encode
 from .arithmetic import bounded_power, is_no_answer, lacking
 from .rewriting import HOOK
+from .sentences import gives_up
 from .statements import parsed
 from .tokens import bare, has_decimal_comma, tokenize
-from .words import NO_ANSWER
 
 if TYPE_CHECKING:
     from ..forms import Form
@@ -37,6 +36,10 @@ def _used_names(node: ast.AST) -> Iterator[str]:
     own = {part.arg for part in nodes if isinstance(part, ast.arg)}
     own |= {part.id for part in nodes if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
     return (part.id for part in nodes if isinstance(part, ast.Name) and part.id not in own)
+
+
+def says_nothing(text: str) -> bool:
+    return not bare(text).strip(".…?; ") or gives_up(bare(text))
 
 
 class TypedLine:
@@ -91,13 +94,30 @@ class TypedLine:
         called = [node.func for node in ast.walk(expression) if isinstance(node, ast.Call)]
         return all(getattr(function, "attr", getattr(function, "id", "")) in _WRAPPERS for function in called)
 
+    def _refuse_split_number(self) -> None:
+        """Outside an answer line, `sct = 26,75` is Python for two numbers."""
+        for name in (token.text for token in self.tokens if token.kind == "name"):
+            value = self.namespace.get(name)
+            if type(value) is tuple and [type(each) for each in value] == [int, int] and value[1] >= 0:
+                raise Doubt(
+                    f"{name} n'est pas une ligne de réponse, et Python y lit deux nombres à cause de la "
+                    f"virgule : écrivez {name} = {value[0]}.{value[1]} avec un point"
+                )
+
+    def _on_paper(self) -> tuple[Any, str]:
+        try:
+            return self.form.read_line(self.text, self.namespace)
+        except Refused:
+            self._refuse_split_number()
+            raise
+
     def read(self) -> tuple[Any, str]:
         """The value and a note on its reading. Raises `Refused`, or Python's own error."""
-        if not bare(self.text).strip(".…?; ") or simplified(self.text) in NO_ANSWER:
+        if says_nothing(self.text):
             return ..., ""
         expression = self._expression()
         if expression is None:
-            return self.form.read_line(self.text, self.namespace)
+            return self._on_paper()
         try:
             value = self._run(expression)
         except _PAPER_ERRORS as error:
@@ -106,10 +126,11 @@ class TypedLine:
             except Refused as refusal:
                 if isinstance(error, ZeroDivisionError):
                     raise refusal from None
+            self._refuse_split_number()
             raise
         if self._may_mean_more(expression, value):
             try:
                 return self.form.read_line(self.text, self.namespace)
-            except Refused:
-                pass  # The form will say what is wrong with Python's value.
+            except Refused:  # Unless a comma is to blame, the form says what is wrong with Python's value.
+                self._refuse_split_number()
         return value, CARET_NOTE if any(token.text == "^" for token in self.tokens) else ""

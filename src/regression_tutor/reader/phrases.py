@@ -2,17 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..text import simplified
 from . import words
+from .sentences import without_reason
 from .tokens import tokenize
 
 LONGEST_PHRASE = 400  # Characters. What is longer is for a person to read.
 _SILENT = frozenset("\"',;:.!()[]{}")
 _DIGITS = re.compile(r"(\d+)")
 _ENDING = re.compile(r"(?<=..)e*s?$")
+_INFLECTION = re.compile(r"(?<=....)(le|e)?s?$")
 _SUFFIX = re.compile(r"(?<=....)(ation|enc|ent|er)$")
 
 
@@ -44,7 +46,8 @@ def _terms(text: str) -> list[str]:
             or (token.text in ("^", "**") and after.kind == "number")
         ):
             terms.append(token.text)
-    return re.sub(r"(?<=\w) (au )?carre?e?s?\b", " 2", " ".join(terms)).split()
+    phrase = re.sub(r"\b(d[eu]|en) mais\b", r"\1", " ".join(terms))  # Maize, and not « but ».
+    return re.sub(r"(?<=\w) (au )?carre?e?s?\b", " 2", phrase).split()
 
 
 def _stem(word: str) -> str:
@@ -81,25 +84,29 @@ def _in_order(terms: Sequence[str], label: Sequence[str]) -> bool:
     return ranks == sorted(ranks)
 
 
-def _harmless(terms: Sequence[str], mentions: Sequence[_Mention], label: str) -> bool:
+def _complements(spellings: Iterable[str]) -> set[str]:
+    """If an option is « indépendance des erreurs », any option may be said to be « des erreurs »."""
+    return {
+        word for spelling in spellings for word in re.findall(r"\bdes (\w\w+)", " ".join(_terms(spelling)))
+    }
+
+
+def _harmless(terms: Sequence[str], mentions: Sequence[_Mention], label: str, more: set[str]) -> bool:
     """With the label « Par rapport à la MAE, la RMSE est », the MAE may only follow « que »."""
     *context, subject = ({*_terms(clause)} - words.HEDGES for clause in label.split(","))
-    allowed = words.FILLERS | {term for term in subject if term.isalpha()}
+    allowed = words.FILLERS | more | {term for term in subject if term.isalpha()}
     if not _in_order([term for term in terms if term not in words.FILLERS], _terms(label.split(",")[-1])):
         return False
     if len(mentions) > 1:
         allowed |= {"et", "+", "&"}
     elif terms[mentions[0].start] not in words.UNITS:
-        allowed |= words.UNITS - {"c"}
+        allowed |= words.UNITS.keys() - {"c"}
     for place, term in enumerate(terms):
         if any(mention.start <= place < mention.end for mention in mentions):
             continue
-        if place >= mentions[-1].end:
-            if term in words.BECAUSE:
-                return not words.HEDGES & {*terms[place:]}
-            if context and term in ("que", "qu", "a"):
-                allowed = words.FILLERS.union(*context)
-        if term not in allowed:
+        if place >= mentions[-1].end and context and term in ("que", "qu", "a"):
+            allowed = words.FILLERS.union(*context)
+        if not allowed & {term, _INFLECTION.sub("", term), term.removesuffix("s")} or term in words.HEDGES:
             return False
     return True
 
@@ -112,9 +119,17 @@ def named_options(text: str, spellings: Mapping[str, str], label: str) -> list[s
         exact = {option for spelling, option in spellings.items() if same(spelling) == same(text.strip())}
         if len(exact) == 1:
             return [*exact]
-    terms = _terms(text)
+    # A negation in the reason for « oui » may take it back.
+    terms = _terms(without_reason(text, words.HEDGES) if "non" in spellings else without_reason(text))
     mentions = _mentions(terms, spellings)
     overlap = any(first.end > second.start for first, second in zip(mentions, mentions[1:], strict=False))
-    if not mentions or overlap or words.BECAUSE & {*terms[: mentions[-1].start]}:
+    if not mentions or overlap:
         return []
-    return [mention.option for mention in mentions] if _harmless(terms, mentions, label) else []
+    is_harmless = _harmless(terms, mentions, label, _complements(spellings))
+    return [mention.option for mention in mentions] if is_harmless else []
+
+
+def mentioned_options(text: str, spellings: Mapping[str, str]) -> set[str]:
+    """Wherever they stand in any text. The words « a » and « à » are not the option A."""
+    terms = _terms(re.sub(r"\b[aà]\b", " ", text))
+    return {mention.option for mention in _mentions(terms, spellings)}

@@ -6,11 +6,15 @@ import keyword
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .arithmetic import is_no_answer
-from .statements import dedented, parsed, statements
+from .equations import with_equations_read
+from .statements import Statement, dedented, parsed, statements
 from .tokens import Token, depths, tokenize
+
+if TYPE_CHECKING:
+    from ..forms import Form
 
 HOOK = "_tutor"  # The name under which rewritten code finds the reader.
 
@@ -20,15 +24,24 @@ _MENTION = re.compile(r"(?:^|;|\b[dD]ef\s)[^\w\n#]*(\w+)\s*[=≈≃~:<(,]", re.M
 _CHAINED = re.compile(r"\s*(\w+)\s*=(?![=>])")
 
 
+def spoilt_names(code: str) -> list[str]:
+    """A faulty `def` spoils its own name; any other statement, the names that it assigns."""
+    if defined := re.match(r"\s*(?:[dD]ef\s+(\w+)|(\w+)\([\w, ]*\)\s*[=:])", code):
+        return [defined[1] or defined[2]]
+    targets = re.findall(r"(?:^|:)\s*([\w, ]+?)\s*=(?!=)", code, re.MULTILINE)
+    return [name.strip() for target in targets for name in target.split(",")]
+
+
 @dataclass
 class Rewriter:
-    """`lists` are the answers that hold several values, and `on_paper` all those that the reader reads."""
-
-    answers: Collection[str]
-    on_paper: Collection[str]
-    lists: Collection[str]
+    answers: Mapping[str, "Form"]
     namespace: Mapping[str, Any]
     _assigned: Collection[str] = ()  # The names that the cell at hand gives a value to.
+
+    def __post_init__(self) -> None:
+        self.on_paper = [name for name, form in self.answers.items() if form.reads_lines]
+        self.lists = [name for name, form in self.answers.items() if form.is_list]
+        self.equations = [name for name, form in self.answers.items() if form.reads_equation]
 
     def _meant(self, name: str) -> str | None:
         """The answer named. A phone's capital letter is forgiven while the answer has no other value."""
@@ -49,19 +62,33 @@ class Rewriter:
         is_magic = re.match(r"\s*(%[A-Za-z]|![a-z])", code[head.end() :])
         return not is_magic and (head[1] == name or name not in self._assigned)
 
+    def answer_line(self, code: str) -> tuple[str, str] | None:
+        """The answer that a statement gives, and what follows its sign."""
+        head = _HEAD.match(code)
+        name = self._meant(head[1]) if head and self._is_answer(code) else None
+        return (name, code[head.end() :]) if head and name else None
+
+    def statements(self, lines: list[str]) -> list[Statement]:
+        targets = r"\b([^\W\d]\w*)\s*(?:,[\w, ]{0,200})?=(?!=|\s*\.\.\.)"
+        self._assigned = {*re.findall(targets, "".join(lines))}
+        return statements(lines, self._is_answer)
+
     def rewrite(self, cell: list[str]) -> list[str]:
         text = "".join(cell)
         if text.startswith("%%") or not any(self._meant(match[1]) for match in _MENTION.finditer(text)):
             return cell
-        self._assigned = {*re.findall(r"\b([^\W\d]\w*)\s*(?:,[\w, ]{0,200})?=(?!=|\s*\.\.\.)", text)}
-        lines = io.StringIO(text, newline="").readlines()
-        found = statements(lines, self._is_answer)
+        lines = with_equations_read(
+            io.StringIO(text, newline="").readlines(),
+            self.equations,
+            lambda name, side: f"{HOOK}.equation({name!r}, {side!r}, locals())",
+        )
+        found = self.statements(lines)
         for place in {*range(len(lines))}.difference(*(range(start, end) for start, end, _ in found)):
             if not tokenize(lines[place]):  # It may hold a no-break space, which Python refuses.
                 lines[place] = "\n"
         for start, end, is_python in found:
             code = dedented(lines[start:end])
-            pieces = list(self._pieces(code, is_python))
+            pieces = list(self.pieces(code, is_python))
             if any(map(self._is_answer, pieces)):
                 joint = (
                     "; " if is_python else "\n"
@@ -74,7 +101,7 @@ class Rewriter:
             lines[start:end] = [code + padding, *[""] * (end - start - 1)]
         return [line for code in lines for line in io.StringIO(code, newline="")]
 
-    def _pieces(self, code: str, is_python: bool) -> Iterator[str]:
+    def pieces(self, code: str, is_python: bool) -> Iterator[str]:
         """The statements that share a line. A semicolon between two values does not end one."""
         if is_python and ";" not in code:
             yield code
@@ -130,10 +157,5 @@ class Rewriter:
         return f"{' = '.join(map(str, targets))} = {HOOK}.read({name!r}, {rest.strip()!r}, {line})"
 
     def _faulty(self, code: str, line: int) -> str:
-        """A faulty `def` spoils its own name; any other statement, the answers that it assigns."""
-        if defined := re.match(r"\s*(?:[dD]ef\s+(\w+)|(\w+)\([\w, ]*\)\s*[=:])", code):
-            names = [defined[1] or defined[2]]
-        else:
-            targets = re.findall(r"(?:^|:)\s*([\w, ]+?)\s*=(?!=)", code, re.MULTILINE)
-            names = [name.strip() for target in targets for name in target.split(",")]
-        return f"{HOOK}.faulty({[name for name in names if name in self.answers]!r}, {code!r}, {line})"
+        names = [name for name in spoilt_names(code) if name in self.answers]
+        return f"{HOOK}.faulty({names!r}, {code!r}, {line})"

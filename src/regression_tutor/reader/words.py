@@ -21,14 +21,51 @@ LEADING = THEREFORE | ROUGHLY | _set("elle il vaut tend vers")
 ZERO = _set("zero nul nulle")
 RANGE_OPENERS, LIST_JOINERS = ("de", "entre"), ("et", "à")
 
-# Days are the only unit of time, so that « 8,6 semaines » is not paid as 8,6.
-UNITS = _set(
-    "day days j jr jrs jour jours q qx qt quintal quintaux kg kgs kilo kilos kilogramme kilogrammes "
-    "g mg tonne tonnes "
-    "mmol mol l ml litre litres m cm mm km metre metres ha hectare hectares euro euros kwh degre degres c "
-    "point points pt pts unite unites variable variables patient patients parcelle parcelles "
-    "observation observations coefficient coefficients"
-)
+# « La durée prédite est de 8,6 jours »: a subject, one of these verbs, and what links it to its number.
+VERBS = _set("est sont vaut valent sera fait font donne obtient obtiens trouve tend converge augmente predit")
+VERB_LINKS = _set("de d a egal egale egaux egales vers donc alors bien")
+# In a subject, they make the number something else than the answer.
+OPERATIONS = _set("double triple moitie tiers quart oppose absolue plus si")
+NUMBER_WORDS = ZERO | _set("deux trois quatre cinq six sept huit neuf dix demi moitie cent")
+# In a reason, they offer a second answer.
+SECOND_THOUGHTS = _set("ou or sinon mais peut faux fausse")
+
+# Each spelling of a unit, with its first. Days are the only unit of time: « 8,6 semaines » is not 8,6.
+UNITS = {
+    spelling: spellings.split()[0]
+    for spellings in (
+        *(
+            "jours jour j jr jrs day days",
+            "q qx qt quintal quintaux",
+            "kg kgs kilo kilos kilogramme kilogrammes",
+        ),
+        *(
+            "g",
+            "mg",
+            "tonnes tonne",
+            "mmol",
+            "mol",
+            "l litre litres",
+            "ml",
+            "m metre metres",
+            "cm",
+            "mm",
+            "km",
+        ),
+        *(
+            "ha hectare hectares",
+            "euros euro",
+            "kwh",
+            "degres degre c",
+            "points point pt pts",
+            "unites unite",
+        ),
+        *("variables variable", "patients patient", "parcelles parcelle", "observations observation"),
+        "coefficients coefficient",
+    )
+    for spelling in spellings.split()
+}
+PER_ANY = _set("unites points patients parcelles observations ha")  # They may follow an answer's own unit.
 UNIT_SIGNS = ("€", "$", "°")
 UNIT_LINKS = _set("de d du en au par")
 UNIT_COMPLEMENTS = _set(
@@ -42,20 +79,17 @@ FILLERS = _set(
     "etre sera va fait donc alors ici bien que qu qui pense choisis choisit dirais crois agit exprime "
     "exprimee mesure tend vers predit reponse option choix modele droite methode regression variable "
     "hypothese descente gradient algorithme duree sejour quantite numero nombre fortement legerement "
-    "progressivement nettement"
+    "progressivement nettement toujours tous toutes ces pour patient dose valeur prediction observe reel "
+    "apporte obtenu utilise violee"
 )
 BECAUSE = _set("car parce puisque")
 
-# What a student writes who has no answer, without its spaces and accents.
-NO_ANSWER = {
-    "jenesaispas",
-    "jesaispas",
-    "jsp",
-    "afaire",
-    "aucuneidee",
-    "pascompris",
-    "jenaipascompris",
-    "pasletemps",
-    "paseuletemps",
-    "jenaipaseuletemps",
-}
+# What is written beside answers without saying anything of them, as in « je ne sais pas faire ».
+GIVING_UP = _set(
+    "sais jsp compris comprends comprend arrive arrivee reussi temps idee faire faite fini bloque bloquee"
+)
+IDLE = GIVING_UP | _set(
+    "je j ai n ne pas y a eu le la les l de d du en ce c cette ca cela est suis me m aucune rien trop tout "
+    "comment quoi bien vraiment plus pu su trouve desole desolee monsieur madame pardon merci sur sure ou "
+    "alors peut etre passe suite question exercice partie essai ici non et mais fait"
+)

@@ -1,0 +1,199 @@
+"""Cuts all that a cell holds into passages, so that the check and the grader can account for each."""
+
+import ast
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from . import words
+from .line import says_nothing
+from .rewriting import Rewriter, spoilt_names
+from .sentences import split_reason, words_in
+from .statements import bound_names, dedented, parsed
+from .tokens import bare, tokenize
+
+if TYPE_CHECKING:
+    from ..forms import Form
+
+WORDS_OF_A_REMARK = 3  # A shorter text in some code is an option, a label or a column's name.
+_WAYS_TO_LOOK = {"print", "display", "verifier", "len", "type", "round", "head", "shape", "format", "str"}
+_NO_VALUE = ("None", "True", "False", "np.nan")
+_A_MAGIC = re.compile(r"\s*[%!?][^=]*(==.*)?", re.DOTALL)
+_A_SIGN = re.compile(r"[=+*/^√×÷²_]|\w[(\[]|\w\.\w|\s-\s|\breturn\b")
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """A line that gives an answer, other code, a look at some variables, or words."""
+
+    kind: Literal["answer", "code", "look", "prose"]
+    text: str
+    sets: frozenset[str] = frozenset()
+    uses: frozenset[str] = frozenset()
+
+    @property
+    def has_signs(self) -> bool:
+        """Those of a calculation, or of code."""
+        return bool(_A_SIGN.search(self.text))
+
+    @property
+    def may_hold_a_number(self) -> bool:
+        is_spelt = not words.NUMBER_WORDS.isdisjoint(words_in(self.text))
+        return self.has_signs or is_spelt or any(map(str.isdigit, self.text))
+
+    @property
+    def is_idle(self) -> bool:
+        """Its words say nothing of any answer. Its digits may."""
+        return not self.has_signs and words.IDLE.issuperset(words_in(self.text))
+
+    def says(self, fewest_words: int) -> bool:
+        return len(words_in(self.text)) >= fewest_words and not self.is_idle
+
+
+def _prose(texts: Iterable[str]) -> Iterator[Passage]:
+    return (Passage("prose", text.strip()) for text in texts if any(map(str.isalnum, text)))
+
+
+def _comments(code: str) -> list[str]:
+    """They stand between tokens."""
+    edges = [0, *(edge for token in tokenize(code) for edge in (token.start, token.end)), len(code)]
+    gaps = (code[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return [comment for gap in gaps for comment in re.findall("#.*", gap)] if "#" in code else []
+
+
+def _texts(node: ast.AST) -> list[str]:
+    formats = {
+        id(part)
+        for each in ast.walk(node)
+        for part in ast.walk(getattr(each, "format_spec", None) or ast.Pass())
+    }
+    constants = (
+        each for each in ast.walk(node) if isinstance(each, ast.Constant) and id(each) not in formats
+    )
+    return [each.value for each in constants if isinstance(each.value, str)]
+
+
+def _read_names(node: ast.AST) -> frozenset[str]:
+    nodes = list(ast.walk(node))
+    read = {each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)}
+    if isinstance(node, ast.FunctionDef):
+        read -= {each.arg for each in nodes if isinstance(each, ast.arg)}
+        read -= {name for statement in node.body for name in bound_names(statement)}
+    updated = (each.target for each in nodes if isinstance(each, ast.AugAssign))
+    return frozenset(read | {each.id for each in updated if isinstance(each, ast.Name)})
+
+
+def _altered_names(node: ast.stmt) -> set[str]:
+    """As by `termes.append(2)` or `termes[1] = 2`."""
+    altered = set()
+    for each in () if isinstance(node, ast.FunctionDef) else ast.walk(node):
+        is_stored = isinstance(each, ast.Subscript | ast.Attribute) and isinstance(each.ctx, ast.Store)
+        is_method = isinstance(each, ast.Attribute) and each.attr in (
+            "append",
+            "extend",
+            "insert",
+            "sort",
+            "fit",
+        )
+        if (is_stored or is_method) and isinstance(owner := getattr(each, "value", None), ast.Name):
+            altered.add(owner.id)
+    return altered
+
+
+def _only_looks(node: ast.AST) -> bool:
+    """It shows variables and texts, and works nothing out."""
+    match node:
+        case ast.Name() | ast.Constant(str()):
+            return True
+        case ast.Attribute(owner, name):
+            return name in _WAYS_TO_LOOK and _only_looks(owner)
+        case ast.Call(ast.Name("round"), [value, *_]) | ast.FormattedValue(value):
+            return _only_looks(value)
+        case ast.Call(function, arguments):
+            name = getattr(function, "id", getattr(function, "attr", ""))
+            return name in _WAYS_TO_LOOK and all(map(_only_looks, [function, *arguments]))
+        case ast.Tuple(parts) | ast.JoinedStr(parts):
+            return all(map(_only_looks, parts))
+    return False
+
+
+def _is_empty(function: ast.FunctionDef) -> bool:
+    def is_nothing(line: ast.stmt) -> bool:
+        value = getattr(line, "value", None) or ast.Constant(None)
+        is_constant = isinstance(value, ast.Constant) and (
+            value.value in (None, ...) or isinstance(line, ast.Expr) and isinstance(value.value, str)
+        )
+        return isinstance(line, ast.Pass | ast.Return | ast.Expr) and is_constant
+
+    return all(map(is_nothing, function.body))
+
+
+def _of_python(code: str, node: ast.stmt, forms: Mapping[str, "Form"]) -> Iterator[Passage]:
+    if isinstance(node, ast.Import | ast.ImportFrom | ast.Pass):
+        return
+    texts, uses = _texts(node), _read_names(node)
+    if isinstance(node, ast.Expr) and _only_looks(node.value):
+        yield Passage("look", code, uses=uses - _WAYS_TO_LOOK)
+        yield from _prose(text for text in texts if text not in forms)
+        return
+    if not (isinstance(node, ast.FunctionDef) and _is_empty(node)):
+        sets = frozenset({*bound_names(node), *_altered_names(node)})
+        yield Passage("answer" if sets & forms.keys() else "code", code, sets, uses)
+    options = {option for form in forms.values() for option in form.blank().options}
+    remarks = _prose(text for text in texts if text not in options)
+    yield from (each for each in remarks if each.says(WORDS_OF_A_REMARK) or isinstance(node, ast.FunctionDef))
+
+
+def _of_statement(code: str, rewriter: Rewriter) -> Iterator[Passage]:
+    forms, module = rewriter.answers, parsed(code)
+    body = module.body if isinstance(module, ast.Module) else []
+    names = frozenset(token.text for token in tokenize(code) if token.kind == "name")
+    if line := rewriter.answer_line(code):
+        name, rest = line
+        if says_nothing(rest) or (bare(rest) in _NO_VALUE and not forms[name].blank().options):
+            return
+        sets = frozenset({name, *(each for node in body for each in bound_names(node))})
+        yield Passage("answer", code, sets, frozenset(each.text for each in tokenize(rest)) & names)
+        yield from _prose([split_reason(bare(rest))[1]])
+    elif body:
+        for node in body:
+            yield from _of_python(code, node, forms)
+    elif not _A_MAGIC.fullmatch(code):
+        sets = frozenset(filter(str.isidentifier, spoilt_names(code)))
+        kind: Literal["answer", "code", "prose"] = (
+            "answer" if sets & forms.keys() else "code" if sets else "prose"
+        )
+        yield Passage(kind, code, sets, names - sets)
+
+
+def passages(source: str, forms: Mapping[str, "Form"]) -> list[Passage]:
+    """Of a code cell. Blanks, imports and magics give none: they can hide no answer."""
+    rewriter, lines = Rewriter(forms, {}), io.StringIO(source, newline="").readlines()
+    found: list[Passage] = []
+    done = 0
+    for start, end, is_python in rewriter.statements(lines):
+        code = dedented(lines[start:end])
+        found += _prose(_comments("".join(lines[done:end])))
+        for piece in rewriter.pieces(code, is_python):
+            found += _of_statement(piece.strip(), rewriter)
+        done = end
+    return [*found, *_prose(_comments("".join(lines[done:])))]
+
+
+def feeding(roots: Iterable[Passage], everything: Sequence[Passage]) -> set[Passage]:
+    """The roots, and the statements whose results they use. It stops at the lines of other answers."""
+    found, pending = set(roots), list(roots)
+    places = {passage: place for place, passage in enumerate(everything)}
+    own = {name for root in found for name in root.sets}
+    while pending:
+        user = pending.pop()
+        above, below = everything[: places[user]], everything[places[user] + 1 :]
+        for name in user.uses:
+            # What is not set above may have been run first all the same.
+            giver = next((each for each in (*reversed(above), *below) if name in each.sets), None)
+            if giver and giver not in found and (giver.kind == "code" or name in own):
+                found.add(giver)
+                pending.append(giver)
+    return found
