@@ -11,7 +11,7 @@ import numpy as np
 from regression_tutor.forms import Reading
 from regression_tutor.values import Refused
 
-from .question import Earlier, Marked, Question, Rule, Verdict, inputs_of
+from .question import Earlier, Effort, Marked, Question, Rule, Verdict, inputs_of
 
 MOST_VERSIONS = 8  # Of one answer. Each more is one more value that could earn a later mark by luck.
 _ROUNDED = object()  # Stands, among the student's own values, for the right one rounded as asked.
@@ -25,17 +25,25 @@ class _Version(NamedTuple):
     own: Own
 
 
+class Consequence(NamedTuple):
+    """A rule's result, with the student's own values that went into it, and the least that they show."""
+
+    value: Any
+    own: Own
+    effort: Effort
+
+
 def _as_if_given(question: Question, value: Any) -> list[Any]:
     """What a student who had found this value might go on with."""
-    return question.kind.worked_on(Marked(question, Reading("recorded", value), Verdict("carried", 1)))
+    return question.kind.worked_on(Marked(question, Reading("recorded", value), Verdict("right", 1)))
 
 
 def _implied(name: str, earlier: Earlier, reach: float) -> Iterator[_Version]:
     """What a step that was left blank would have been, from the student's answers before it."""
     question = earlier[name].question
     for rule in question.follows:
-        for result, own in outcomes(rule, earlier, guess_rounding=False, reach=reach - 1):
-            if own and not _shows_no_work(result, own, earlier):
+        for result, own, effort in outcomes(rule, earlier, guess_rounding=False, reach=reach - 1):
+            if own and effort == _least_effort(own, earlier):
                 with contextlib.suppress(ValueError, Refused):
                     for value in _as_if_given(question, question.kind.expected(result)):
                         yield _Version(value, own)
@@ -46,7 +54,7 @@ def _versions(name: str, earlier: Earlier, guess_rounding: bool, reach: float) -
     marked = earlier[name]
     question, candidates = marked.question, list[_Version]()
     if marked.reading.state == "recorded":
-        candidates += [_Version(own, {name: own}) for own in question.kind.worked_on(marked)]
+        candidates += [_Version(own, {name: own}) for own in marked.worked_on]
     if guess_rounding and marked.verdict.status != "right":
         candidates += [
             _Version(value, {name: _ROUNDED}) for value in _as_if_given(question, question.expected)
@@ -62,8 +70,8 @@ def _versions(name: str, earlier: Earlier, guess_rounding: bool, reach: float) -
 
 def outcomes(
     rule: Rule, earlier: Earlier, guess_rounding: bool = True, reach: float = math.inf
-) -> Iterator[tuple[Any, Own]]:
-    """Each result of the rule, with the student's own values that went into it.
+) -> Iterator[Consequence]:
+    """Each result of the rule.
 
     `reach` is how many steps in a row may have been left blank.
     """
@@ -83,7 +91,24 @@ def outcomes(
                 raise
             continue
         if result is not None:
-            yield result, own
+            effort = _least_effort(own, earlier)
+            if _is_trivial(result, [value for value, _ in versions], own, earlier):
+                effort = Effort(max(effort - 1, Effort.NONE))
+            yield Consequence(result, own, effort)
+
+
+def _least_effort(own: Own, earlier: Earlier) -> Effort:
+    return min((earlier[name].effort for name in own if own[name] is not _ROUNDED), default=Effort.WORK)
+
+
+def _is_trivial(result: Any, inputs: list[Any], own: Own, earlier: Earlier) -> bool:
+    """Wrong values that cancel out, as in 6 − 6, 2/2 or √1, leave nothing to work out."""
+    mistaken = (name for name in own if own[name] is not _ROUNDED and earlier[name].verdict.status != "right")
+    if not any(mistaken) or not isinstance(result, float | int | np.number | np.ndarray):
+        return False
+    are_equal = all(np.array_equal(each, inputs[0]) for each in inputs)
+    is_one = are_equal and isinstance(inputs[0], float) and np.array_equal(np.abs(result), 1)
+    return not np.any(result) or is_one and (len(inputs) > 1 or abs(inputs[0]) == 1)
 
 
 def _reach(question: Question, earlier: Earlier) -> float:
@@ -94,12 +119,19 @@ def _reach(question: Question, earlier: Earlier) -> float:
     return 0 if any(given >= set(inputs_of(rule)) for rule in question.follows) else 1
 
 
-def carried(question: Question, earlier: Earlier) -> Iterator[tuple[Any, str]]:
-    """Each value that follows from the student's own answers, with the message that says so."""
+def consequences(question: Question, earlier: Earlier) -> Iterator[Consequence]:
+    """All that follows from the student's own answers, whatever those are worth."""
     for rule in [*question.follows, *question.from_rounded]:
-        for result, own in outcomes(rule, earlier, reach=_reach(question, earlier)):
-            if (own or rule in question.from_rounded) and not _shows_no_work(result, own, earlier):
-                yield result, _message([name for name, value in own.items() if value is not _ROUNDED])
+        for each in outcomes(rule, earlier, reach=_reach(question, earlier)):
+            if each.own or rule in question.from_rounded:
+                yield each
+
+
+def carried(question: Question, earlier: Earlier) -> Iterator[tuple[Any, str]]:
+    """Each value that follows from the student's own work, with the message that says so."""
+    for value, own, effort in consequences(question, earlier):
+        if effort >= question.least_effort:
+            yield value, _message([name for name in own if own[name] is not _ROUNDED])
 
 
 def _message(names: list[str]) -> str:
@@ -108,13 +140,3 @@ def _message(names: list[str]) -> str:
     *others, last = names
     source = f"vos valeurs de {', '.join(others)} et {last}" if others else f"votre valeur de {last}"
     return f"Ce résultat découle bien de {source} : vous ne perdez rien ici."
-
-
-def _shows_no_work(result: Any, own: Own, earlier: Earlier) -> bool:
-    """Ones lead to ones (1/1, √1): like zeros, they show no work."""
-    ones = any(earlier[name].verdict.status == "wrong" and _is_one(own[name]) for name in own)
-    return ones and (_is_one(result) or np.array_equal(result, 0))
-
-
-def _is_one(value: Any) -> bool:
-    return isinstance(value, float) and abs(value) == 1

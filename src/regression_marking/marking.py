@@ -16,6 +16,7 @@ from .question import HEADLINES, Marked, Question, Rule
 from .tolerance import ZeroWouldPass
 
 CASES_PER_FUNCTION = 6  # Enough that a faulty function does not pass by luck.
+_DATA = int | float | np.ndarray
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,6 +79,7 @@ def mark(
         hints,
         fill(worked, {**session.namespace, **right, name: expected}),
         [from_rounded] if callable(from_rounded) else from_rounded,
+        [value for value in map(session.namespace.get, session.data_names) if isinstance(value, _DATA)],
     )
     session.marked[name] = question.judge(session.read(name), session.marked)
     return Score([session.marked[checked] for checked in session.last_checked if checked in session.marked])

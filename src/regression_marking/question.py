@@ -1,9 +1,11 @@
 """What a hidden test says about one answer, and what marking concludes."""
 
+import enum
 import functools
 import inspect
+import itertools
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -13,13 +15,16 @@ from regression_tutor.forms import Form, Reading
 if TYPE_CHECKING:
     from .kinds import Kind
 
-Status = Literal["right", "carried", "rounded", "slip", "wrong", "doubtful", "unreadable", "missing"]
+Status = Literal[
+    "right", "carried", "unsupported", "rounded", "slip", "wrong", "doubtful", "unreadable", "missing"
+]
 Rule = Callable[..., Any]
 Earlier = Mapping[str, "Marked"]  # The answers marked so far, by name.
 
 HEADLINES: dict[str, tuple[str, str]] = {
     "right": ("Juste.", "#2a8a5b"),
     "carried": ("Juste, compte tenu de votre réponse précédente.", "#2a8a5b"),
+    "unsupported": ("Cohérent, mais à revoir.", "#b36b00"),
     "rounded": ("Trop arrondi.", "#b36b00"),
     "slip": ("Erreur classique.", "#c0392b"),
     "wrong": ("À revoir.", "#c0392b"),
@@ -27,6 +32,17 @@ HEADLINES: dict[str, tuple[str, str]] = {
     "unreadable": ("Réponse illisible.", "#b36b00"),
     "missing": ("Pas de réponse.", "#777777"),
 }
+_UNSUPPORTED = (
+    "Ce résultat découle d'une valeur précédente qui est trop loin du compte : reprenez-la d'abord."
+)
+
+
+class Effort(enum.IntEnum):
+    """What a wrong value shows, and so what may follow from it."""
+
+    NONE = 0  # The data copied, or a filler: nothing follows.
+    UNSURE = 1  # Invented, or a large mistake: only a person can tell.
+    WORK = 2
 
 
 def inputs_of(rule: Rule) -> list[str]:
@@ -46,6 +62,8 @@ class Question:
     hints: Sequence[str]
     worked: str
     from_rounded: Sequence[Rule] = ()
+    data: Sequence[Any] = ()  # The statement's own numbers and rows.
+    least_effort: Effort = Effort.WORK  # Of the values from which it may follow.
 
     @property
     def form(self) -> Form:
@@ -63,6 +81,8 @@ class Question:
         return self.hints[0] if self.hints else "Reprenez la méthode rappelée dans l'énoncé."
 
     def judge(self, reading: Reading, earlier: Earlier) -> "Marked":
+        # A test that is run again finds later answers there too.
+        earlier = dict(itertools.takewhile(lambda pair: pair[0] != self.name, earlier.items()))
         if reading.state == "missing":
             verdict = Verdict("missing")
         elif reading.state == "unreadable":
@@ -73,8 +93,24 @@ class Question:
             )
         else:
             with np.errstate(all="ignore"):  # A warning in a test cell would make plain nbgrader give zero.
-                verdict = self.kind.judge(self, reading.value, earlier)
-        return Marked(self, reading, verdict)
+                verdict = self._verdict(reading.value, earlier)
+        return Marked(self, reading, verdict, earlier)
+
+    def _verdict(self, value: Any, earlier: Earlier) -> "Verdict":
+        verdict: Verdict = self.kind.judge(self, value, earlier)
+        mistaken = [each for each in earlier.values() if each.verdict.status not in ("right", "missing")]
+        if verdict.share == 1 or not mistaken:
+            return verdict
+        same = (each for each in mistaken if each.slip and each.slip == verdict.message)
+        first = next((each.question.name for each in same if each.effort is Effort.WORK), None)
+        if first and not (self.form.blank().options or self.kind.is_no_attempt(self, value)):
+            message = f"C'est la même erreur que pour {first} : elle ne compte qu'une fois. {verdict.message}"
+            return Verdict("carried", 1, message, repeats=verdict.message)
+        if self.follows:
+            trusting = self.kind.judge(replace(self, least_effort=Effort.UNSURE), value, earlier)
+            if trusting.share > verdict.share:
+                return Verdict("unsupported", verdict.share, _UNSUPPORTED)
+        return verdict
 
     def judge_sample(self, value: Any, earlier: Earlier) -> "Marked":
         """What becomes of a student who means this value."""
@@ -86,6 +122,7 @@ class Verdict:
     status: Status
     share: float = 0.0
     message: str = ""
+    repeats: str = ""  # A slip that has already cost points.
 
 
 @dataclass(frozen=True)
@@ -93,6 +130,24 @@ class Marked:
     question: Question
     reading: Reading
     verdict: Verdict
+    earlier: Earlier = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def slip(self) -> str:
+        """The teacher's name for it, if it is one."""
+        return self.verdict.message if self.verdict.status == "slip" else self.verdict.repeats
+
+    @functools.cached_property
+    def effort(self) -> Effort:
+        if self.reading.state != "recorded" or self.verdict.status in ("right", "rounded"):
+            return Effort.WORK
+        with np.errstate(all="ignore"):
+            return self.question.kind.effort(self)
+
+    @functools.cached_property
+    def worked_on(self) -> list[Any]:
+        with np.errstate(all="ignore"):
+            return self.question.kind.worked_on(self)
 
     @property
     def points(self) -> float:

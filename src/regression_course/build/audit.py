@@ -81,7 +81,7 @@ def check_slips(rehearsal: Rehearsal) -> None:
                     )
                     raise CellError(name, cell, f"the slip « {message} » of {answer} would be {instead}.")
             for rule in question.follows:
-                for value in (value for value, own in outcomes(rule, earlier) if not own):
+                for value in (each.value for each in outcomes(rule, earlier) if not each.own):
                     if question.judge_sample(value, earlier).verdict.status != "right":
                         raise CellError(
                             name, cell, f"a `follows` rule of {answer} does not give the right answer."

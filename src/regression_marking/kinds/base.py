@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from regression_tutor.forms import Form, Reading
 
 from ..carrying import carried, outcomes
-from ..question import Earlier, Marked, Question, Verdict
+from ..question import Earlier, Effort, Marked, Question, Verdict
 from .fields import QuizField, TextField
 
 FormT = TypeVar("FormT", bound=Form)
@@ -48,13 +48,26 @@ class Kind(Generic[FormT]):
         """Each value that a known slip leads to, with its message."""
         for message, slip in question.slips.items():
             if callable(slip):
-                yield from ((value, message) for value, _ in outcomes(slip, earlier))
+                found = outcomes(slip, earlier)
+                yield from ((each.value, message) for each in found if each.effort is Effort.WORK)
             elif slip is not None:
                 yield slip, message
 
     def worked_on(self, marked: Marked) -> list[Any]:
         """What the student may have gone on with, if not the right value."""
         return [marked.reading.value]
+
+    def is_no_attempt(self, question: Question, value: Any) -> bool:
+        """Whether a wrong value takes no work at all."""
+        return False
+
+    def effort(self, marked: Marked) -> Effort:
+        """What a value that is not right shows."""
+        return Effort.UNSURE if marked.verdict.status == "unsupported" else Effort.WORK
+
+    def near_miss(self, marked: Marked, shows_working: bool) -> str:
+        """Why a wrong value may deserve marks all the same: "near", "reversed" or "percentage"."""
+        return ""
 
     def numbers(self, value: Any) -> list[float]:
         """The numbers in an answer, by which a classmate's data set is recognised."""

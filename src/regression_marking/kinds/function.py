@@ -27,7 +27,9 @@ class FunctionKind(Kind[Function]):
             reading = self.form.read_result(value(*case))
             if reading.state != "recorded":
                 reason = reading.note or "la fonction ne renvoie pas de valeur"
-                return Verdict("doubtful" if reading.doubtful else "wrong", 0, f"{_ELSEWHERE}, {reason}.")
+                return Verdict(
+                    "doubtful" if reading.doubtful else "unreadable", 0, f"{_ELSEWHERE}, {reason}."
+                )
             results.append(np.ravel(reading.value))
 
         def agreement(targets: Iterable[Any]) -> Iterator[Flags]:
@@ -61,8 +63,8 @@ class FunctionKind(Kind[Function]):
     def worked_on(self, marked: Marked) -> list[Any]:
         """Only a known slip or a rounding stands in: an arbitrary wrong function would justify any value."""
         question, function = marked.question, marked.reading.value
-        if marked.verdict.status == "slip":
-            return [question.slips[marked.verdict.message]]
+        if marked.slip:
+            return [question.slips[marked.slip]]
         if marked.verdict.status != "right" or function is question.expected:
             return []
         result = self.form.read_result(function(*question.cases[0])).value

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from regression_tutor.forms import Count, Form, Frame, Matrix, Number, Percent, Reading, Row
 
-from ..carrying import carried
-from ..question import Earlier, Marked, Question, Verdict
+from .. import likeness
+from ..carrying import carried, consequences
+from ..question import Earlier, Effort, Marked, Question, Verdict
 from ..tolerance import (
     FLOAT_NOISE,
     Flags,
@@ -26,15 +27,6 @@ from .fields import Around, NumberField, QuizField
 
 SHARE_WHEN_CUT_SHORT = 0.5
 MOST_PLACES_NAMED = 10  # A longer list of wrong entries helps nobody.
-
-
-def _is_filler(given: ArrayLike, expected: ArrayLike) -> bool:
-    """Zero, or a row of one repeated value, where the right answer is no such thing."""
-    values, expected = np.ravel(given), np.ravel(expected)
-    if not values.any():
-        return not np.allclose(values, expected)
-    is_repeated = values.size > 1 and np.ptp(values) == 0
-    return bool(is_repeated and not np.allclose(values, expected) and not np.isclose(np.ptp(expected), 0))
 
 
 class _Numeric(Kind[FormT]):
@@ -73,7 +65,7 @@ class _Numeric(Kind[FormT]):
         if full.all():
             return Verdict("right", 1)
         half, carried_message = self._cut_short(given, question.expected), ""
-        filler = given.size > 1 and _is_filler(given, question.expected)
+        filler = given.size > 1 and likeness.is_filler(given, np.ravel(question.expected))
         for target, message in carried(question, earlier):
             follows = self._close(given, target)
             if follows.all() and not (filler and not given.any()):
@@ -107,11 +99,67 @@ class _Numeric(Kind[FormT]):
             sentences.append(rounding)
         return Verdict("wrong", share, " ".join(sentences))
 
+    def _flat(self, value: ArrayLike) -> Floats:
+        return np.ravel(value).astype(float)
+
+    def _paid(self, marked: Marked) -> list[Any]:
+        return [marked.question.expected, *(value for value, _ in carried(marked.question, marked.earlier))]
+
+    def _slips(self, marked: Marked) -> list[Any]:
+        return [value for value, _ in self.slips(marked.question, marked.earlier)]
+
     def worked_on(self, marked: Marked) -> list[Any]:
-        given = marked.reading.value
-        if _is_filler(given, marked.question.expected):
-            return []
-        return [given, np.round(given, self.form.decimals_for(given))]
+        """The value as it is written, rounded, or as it was before it was rounded."""
+        given, status = marked.reading.value, marked.verdict.status
+        decimals, flat = self.form.decimals_for(given), np.ravel(given)
+        exact = [] if marked.reading.before_rounding is None else [marked.reading.before_rounding]
+        if status not in ("right", "wrong"):
+            known = [each.value for each in consequences(marked.question, marked.earlier)] + self._slips(
+                marked
+            )
+            found = (each for each in known if (self._close(flat, each) | self._cut_short(flat, each)).all())
+            exact += [self.form.parse(self._shaped(each)) for each in found if np.size(each) == flat.size]
+        elif status == "wrong" and isinstance(given, float):
+            exact += likeness.simple_fraction(given, decimals)
+        return [given, np.round(given, decimals), *exact]
+
+    def is_no_attempt(self, question: Question, value: float | Floats) -> bool:
+        given, right = np.ravel(value), np.ravel(question.expected)
+        is_copied = given.size > 1 and any(np.array_equal(given, row) for row in question.data)
+        return is_copied or likeness.is_filler(given, right) or likeness.is_mostly_zeros(given, right)
+
+    def effort(self, marked: Marked) -> Effort:
+        question, value, status = marked.question, marked.reading.value, marked.verdict.status
+        if self.is_no_attempt(question, value):
+            return Effort.NONE
+        if status != "wrong":
+            return super().effort(marked)
+        given, decimals = self._flat(value), self.form.decimals_for(question.expected)
+        if any(self._close(given, each.value).all() for each in consequences(question, marked.earlier)):
+            return Effort.NONE  # It follows from what is no attempt, or it would not be wrong.
+        is_copied = any(np.array_equal(value, number) for number in question.data)
+        paid, slips = (map(self._flat, values) for values in (self._paid(marked), self._slips(marked)))
+        is_ordinary = any(
+            likeness.is_within(given, target, likeness.BESIDE_A_SLIP)
+            if is_copied
+            else likeness.is_ordinary_mistake(given, target, decimals)
+            for target in paid
+        )
+        is_a_slip = not is_copied and any(
+            likeness.is_within(given, slip, likeness.BESIDE_A_SLIP) for slip in slips
+        )
+        return Effort.WORK if is_ordinary or is_a_slip else Effort.UNSURE
+
+    def near_miss(self, marked: Marked, shows_working: bool) -> str:
+        value, given = marked.reading.value, np.ravel(marked.reading.value)
+        for target in self._paid(marked):
+            if likeness.is_very_near(given, np.ravel(target), self.form.decimals_for(target), shows_working):
+                return "near"
+            if self._close(given[::-1], target).all():
+                return "reversed"
+            if isinstance(value, float) and 1 < value <= 100 and self._close(given / 100, target).all():
+                return "percentage"
+        return ""
 
     def numbers(self, value: ArrayLike) -> list[float]:
         return [float(entry) for entry in np.ravel(value)]
@@ -186,6 +234,9 @@ class CountKind(NumberKind):
             raise ValueError(f"{count} is not a whole number")
         return float(round(count))
 
+    def near_miss(self, marked: Marked, shows_working: bool) -> str:
+        return ""
+
     def wrong_samples(self, question: Question) -> list[Floats]:
         return [question.expected + gap for gap in (1, 2, 10)]
 
@@ -224,6 +275,9 @@ class RowKind(_Numeric[Row]):
         if self.form.ordered:
             return super()._close(given, target)
         return np.full(given.size, super()._close(np.sort(given), np.sort(np.ravel(target))).all())
+
+    def _flat(self, value: ArrayLike) -> Floats:
+        return super()._flat(value) if self.form.ordered else np.sort(super()._flat(value))
 
     def _cut_short(self, given: Floats, target: ArrayLike) -> Flags:
         return super()._cut_short(given, target) & self.form.ordered

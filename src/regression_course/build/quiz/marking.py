@@ -41,7 +41,7 @@ def rounding_at_each_step(solved: Rehearsal) -> Earlier:
     for name, right in solved.right.items():
         question = right.question
         if question.form.on_paper and not question.form.is_code:
-            found = [value for rule in question.follows[:1] for value, _ in outcomes(rule, earlier, False)]
+            found = [each.value for rule in question.follows[:1] for each in outcomes(rule, earlier, False)]
             marked = question.judge_sample(found[-1] if found else question.expected, earlier)
             earlier[name] = marked if marked.verdict.share == 1 else right
     return earlier
