@@ -13,11 +13,11 @@ from regression_course.disk import files
 from regression_course.grade.command import grade
 from regression_course.model.course import Course
 from regression_course.model.master import Master
+from regression_course.store.final.standing import Standing
+from regression_course.store.findings.records import Record
+from regression_course.store.findings.writing import MarkWriter
 from regression_course.store.gradebook import Gradebook
-from regression_course.store.marks import MarkWriter
-from regression_course.store.people import Person
-from regression_course.store.records import Record
-from regression_course.store.standing import Standing
+from regression_course.store.students.people import Person
 
 from .measuring import ENVIRONMENT, collected_class
 

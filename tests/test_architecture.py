@@ -18,7 +18,7 @@ def test_no_sql_stands_outside_the_store():
     sql = re.compile(
         r"sqlalchemy|import sqlite3|\b(SELECT|UPDATE|INSERT|DELETE) |transaction\.(rows|run|put|insert)\("
     )
-    assert [path for path in MODULES if path.parent.name != "store" and sql.search(path.read_text())] == []
+    assert [path for path in MODULES if "store" not in path.parts and sql.search(path.read_text())] == []
 
 
 def test_each_class_name_has_one_meaning():

@@ -12,7 +12,7 @@ from ..disk import windows
 from ..model.course import Course
 
 if TYPE_CHECKING:
-    from ..store.standing import Standing
+    from ..store.final.standing import Standing
 
 NEEDS_ATTENTION = 3
 

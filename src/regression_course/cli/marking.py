@@ -44,7 +44,7 @@ def status(assignment: Assignment) -> None:
     Example: regcourse status seance5
     """
     from ..review.wording import lateness_of
-    from ..store.standing import standings
+    from ..store.final.standing import standings
 
     course = here()
     master = Master.load(course, assignment)

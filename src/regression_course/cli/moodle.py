@@ -23,8 +23,8 @@ def _answers(identify: list[str]) -> dict[int, str]:
 
 def _say_ledger(assignment: str) -> None:
     from ..collect.filing import label
-    from ..store import ledgers
     from ..store.gradebook import Gradebook
+    from ..store.students import ledgers
 
     course = here()
     course.source_notebooks(assignment)

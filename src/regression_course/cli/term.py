@@ -11,8 +11,8 @@ from ..store.counts import plural
 from .common import Assignment, Unconfined, here, say, say_states
 
 if TYPE_CHECKING:
-    from ..store.history import Change
-    from ..store.standing import Standing
+    from ..store.final.standing import Standing
+    from ..store.judgements.history import Change
 
 MOST_STUDENTS_NAMED = 3  # Beside a change that was made to many.
 
@@ -29,10 +29,10 @@ def _say_changes(course: Course, changes: "list[Change]") -> None:
 
 def _conclude(course: Course, master: Master, changes: "list[Change]") -> "list[Standing]":
     """Returns where everyone now stands."""
-    from ..store import history as past
+    from ..store.final.standing import standings
+    from ..store.findings.writing import record_penalties
     from ..store.gradebook import Gradebook
-    from ..store.marks import record_penalties
-    from ..store.standing import standings
+    from ..store.judgements import history as past
 
     everyone, gradebook = standings(course, master), Gradebook(course)
     if not changes:
@@ -126,7 +126,7 @@ def history(
     from ..review.decisions import find_student
     from ..review.wording import in_words
     from ..store.gradebook import Gradebook
-    from ..store.history import acts
+    from ..store.judgements.history import acts
 
     course = here()
     Master.load(course, assignment)

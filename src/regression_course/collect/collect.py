@@ -11,14 +11,14 @@ from msgspec.structs import replace
 
 from ..disk import files
 from ..disk.archives import Entry
-from ..grade.inventory import Recogniser
+from ..grade.recognise.inventory import Recogniser
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..model.received import DOUBTS_FILE, Collection, Ledger, Version
-from ..store import ledgers, merging, people
 from ..store.gradebook import Gradebook, Transaction
-from ..store.people import Person
+from ..store.students import ledgers, merging, people
+from ..store.students.people import Person
 from ..views.progress import track
 from . import download, moodle
 from . import roster as rosters

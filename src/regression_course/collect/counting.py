@@ -4,10 +4,10 @@ import datetime
 from dataclasses import dataclass, field
 
 from ..disk.archives import is_checkpoint
-from ..grade.inventory import Inventory, Recogniser
+from ..grade.recognise.inventory import Inventory, Recogniser
 from ..model.received import DOUBTS_FILE, LONG_AGO, Activity, Ledger, Listing, Version
 from ..model.settings import Limits
-from ..store.lateness import TIMESTAMP_FILE
+from ..store.final.lateness import TIMESTAMP_FILE
 from . import moodle
 from .storage import Names, Storage
 

@@ -6,8 +6,8 @@ from collections import Counter
 from pathlib import Path
 
 from ..disk.archives import Damaged, Entry, TooLarge, Unpacker
-from ..grade.inventory import Recogniser
-from ..grade.submitted import read_cells
+from ..grade.recognise.inventory import Recogniser
+from ..grade.recognise.notebook_file import read_cells
 from ..model.course import Course
 from ..model.errors import CourseError
 from . import moodle

@@ -10,9 +10,9 @@ from ..disk.archives import TooLarge, Unpacker
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.received import DOUBTS_FILE, LONG_AGO, Collection, Ledger, Listing, Version
-from ..store import ledgers
+from ..store.final.lateness import handed_in_at
 from ..store.gradebook import Gradebook
-from ..store.lateness import handed_in_at
+from ..store.students import ledgers
 from ..views.progress import track
 from .counting import History, histories
 from .storage import Storage, content_of

@@ -10,7 +10,7 @@ from regression_tutor.text import simplified
 
 from ..disk import windows
 from ..model.errors import CourseError
-from ..store.people import Person
+from ..store.students.people import Person
 from .roster import Roster, RosterLine
 
 NEW = "new"  # The answer that a line is none of the known students.

@@ -8,7 +8,7 @@ from regression_tutor.text import simplified
 
 from ..disk.sheets import UnreadableSheet, read_sheets
 from ..model.errors import CourseError
-from ..store.people import Person
+from ..store.students.people import Person
 
 LAST_HEADER_ROW = 30  # A letterhead above the header is shorter.
 

@@ -9,7 +9,7 @@ from ..disk.archives import Damaged, Entry
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.received import DOUBTS_FILE, Listing
-from ..store.lateness import TIMESTAMP_FILE
+from ..store.final.lateness import TIMESTAMP_FILE
 
 LONGEST_NAME = 150  # In bytes. File systems take 255, and a rank may be added.
 DEEPEST_PATH = 8  # Deeper than any package that a student writes, and within a path's length.

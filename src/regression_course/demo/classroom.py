@@ -12,7 +12,7 @@ from ..model.cells import AnswerCell
 from ..model.course import Course
 from ..model.master import Master
 from ..model.notebook import IDENTIFIER, Notebook
-from ..store.people import Person
+from ..store.students.people import Person
 from . import habits
 from .students import Simulated, filled_in
 

@@ -19,9 +19,9 @@ from ..publish.feedback import write_feedback
 from ..publish.report import write_report
 from ..publish.worksheet import fill_worksheet
 from ..sandbox.launchers import why_not_confined
-from ..store import byhand
-from ..store.history import Given
-from ..store.standing import Standing, standings
+from ..store.final.standing import Standing, standings
+from ..store.judgements import editing
+from ..store.judgements.history import Given
 from . import classroom, downloads
 
 ASSIGNMENT, MARKER = "seance5", ".regcourse/demo"
@@ -50,17 +50,17 @@ def mark_written_answers(course: Course, master: Master, everyone: list[Standing
     cells = {
         (notebook.name, cell.id): cell for notebook in master.notebooks for cell in notebook.every(HandMarked)
     }
-    with byhand.writing(course, master) as pen:
+    with editing.writing(course, master) as editor:
         for standing in everyone:
             values = {}
             for name, copy in standing.current_copies.items():
                 for cell, model in copy.record.models.items():
                     if text := copy.record.texts[cell]:
-                        values[byhand.slot_of(standing, name, cell)] = _simulated_mark(
+                        values[editing.slot_of(standing, name, cell)] = _simulated_mark(
                             cells[name, cell], model, text
                         )
-            pen.read(values)
-            pen.write(values, "command", "simulated assistant")
+            editor.read(values)
+            editor.write(values, "command", "simulated assistant")
 
 
 def _fresh_course(folder: Path, replace: bool) -> Course:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..disk import files
-from ..store.people import Person
+from ..store.students.people import Person
 from .classroom import Work
 
 WORKSHEET_HEADER = (

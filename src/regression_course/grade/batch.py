@@ -13,14 +13,15 @@ from ..model.engine import code_digest
 from ..model.errors import CourseError
 from ..model.hooks import Hooks
 from ..model.master import Master
-from ..store import ledgers, marks, people
+from ..store.final.lateness import handed_in_at
+from ..store.final.standing import Standing, standings
+from ..store.findings import writing
 from ..store.gradebook import Gradebook
-from ..store.lateness import handed_in_at
-from ..store.standing import Standing, standings
+from ..store.students import ledgers, people
 from ..views.progress import track
 from . import worker
-from .pool import Pool
-from .shelf import KeptFigures
+from .figure_cache import FigureCache
+from .workers import Workers
 
 
 def _engine_digest(course: Course) -> str:
@@ -102,7 +103,7 @@ def _time(course: Course, job: worker.Job) -> datetime.datetime | None:
 
 
 def grade_class(
-    course: Course, master: Master, pool: Pool, force: bool, wanted: Callable[[str], bool]
+    course: Course, master: Master, pool: Workers, force: bool, wanted: Callable[[str], bool]
 ) -> tuple[int, list[Standing]]:
     assignment = master.assignment
     engine, gradebook = _engine_digest(course), Gradebook(course)
@@ -135,12 +136,12 @@ def grade_class(
             everyone = current()
         by_id = {standing.person.id: standing for standing in everyone}
         with gradebook.transaction() as transaction:
-            writer = marks.MarkWriter(transaction, assignment, engine)
-        shelf = KeptFigures.open(course, assignment, engine, afresh=force and len(jobs) > 1)
-        for job, done in track(pool.results(jobs, shelf), f"Grading {assignment}", len(jobs)):
+            writer = writing.MarkWriter(transaction, assignment, engine)
+        figures = FigureCache.open(course, assignment, engine, afresh=force and len(jobs) > 1)
+        for job, done in track(pool.results(jobs, figures), f"Grading {assignment}", len(jobs)):
             with gradebook.transaction(writing=True) as transaction:
                 writer.write(transaction, by_id[job.student], _time(course, job), done.records)
             hooks.after(job.student, job.submitted.glob("*.ipynb"))
         everyone = current()
-    marks.record_penalties(gradebook, everyone)
+    writing.record_penalties(gradebook, everyone)
     return sum(len(job.notebooks) for job in jobs), everyone

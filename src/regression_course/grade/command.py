@@ -8,11 +8,11 @@ from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import HandedOutPools, Master
 from ..sandbox import launchers
-from .pool import Pool
 from .worker import Setup
+from .workers import Workers
 
 if TYPE_CHECKING:
-    from ..store.standing import Standing
+    from ..store.final.standing import Standing
 
 
 def _refuse_if_pools_are_gone(course: Course, master: Master) -> None:
@@ -63,7 +63,7 @@ def grade(
     master = Master.load(course, assignment)
     _refuse_if_unready(course, master)
     confined = not unconfined and _confines(course)
-    with Pool(Setup.of(course, master, confined)) as pool:
+    with Workers(Setup.of(course, master, confined)) as pool:
         from .batch import grade_class  # SQLAlchemy loads while the first worker starts.
 
         return grade_class(course, master, pool, force, wanted)

@@ -13,7 +13,7 @@ from .misreadings import (
     with_reading,
     would_earn_more,
 )
-from .witnesses import Finding, SavedAnswer, Testimony
+from .run.answers import Finding, SavedAnswer, Testimony
 
 
 def _better_rival(marked: Marked, finding: Finding, run: Run) -> Testimony | None:

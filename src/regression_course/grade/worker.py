@@ -26,14 +26,14 @@ from ..model.settings import Limits
 from ..sandbox import launchers
 from ..sandbox.interpreter import ONE_THREAD
 from ..sandbox.libraries import matplotlib_folder, worth_preloading
-from ..store.records import PICTURES, Record
-from .shelf import KeptFigures
+from ..store.findings.records import PICTURES, Record
+from .figure_cache import FigureCache
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
-    from .inventory import Inventory
-    from .recording import Graded
+    from .recognise.inventory import Inventory
+    from .record.findings import Graded
 
 OBJECTS_BETWEEN_COLLECTIONS = 20_000  # A figure is thousands of short-lived objects.
 
@@ -83,14 +83,14 @@ class Worker:
         self.launcher = launchers.Launcher(setup.root, setup.limits, imports, setup.confined)
         self.is_loaded = False
 
-    def load(self, shelf: KeptFigures) -> None:
+    def load(self, figures: FigureCache) -> None:
         """Left until the first job, which may never come."""
         from regression_tutor import canvas
 
         from ..running.deferred import with_deferred_imports
-        from .inventory import Recogniser
+        from .recognise.inventory import Recogniser
 
-        canvas.shelf = shelf.picture
+        canvas.shelf = figures.picture
         self.recogniser = Recogniser(self.setup.master, self.setup.source.parent)
         # What the trusted cells need is loaded while the templates start, and not after them.
         cells = (cell for each in self.setup.master.notebooks if each.guided for cell in each.cells)
@@ -106,7 +106,7 @@ class Worker:
         self.is_loaded = True
 
     def _take_stock(self, job: Job) -> "Inventory":
-        from .inventory import Inventory
+        from .recognise.inventory import Inventory
 
         setup = self.setup
         # A checkpoint is never marked unasked, but it may hold what the notebook has lost.
@@ -124,8 +124,8 @@ class Worker:
 
     def _grade(self, job: Job, notebook: Notebook, inventory: "Inventory") -> "Graded":
         from ..sandbox.process import StudentProcess
-        from .decide import decide, unknown
-        from .recording import Graded
+        from .record.findings import Graded
+        from .refer.whole_copies import decide, unknown
 
         def process(theirs: dict[str, bytes]) -> StudentProcess:
             kept = {name: theirs[name] for name in self.setup.students_own if name in theirs}
@@ -177,9 +177,9 @@ def start(pickled_setup: "ctypes.Array[ctypes.c_char]", lifeline: "Connection") 
     atexit.register(_worker[0].launcher.close)
 
 
-def grade(job: Job, shelf: KeptFigures, has_many_jobs: bool) -> Done:
+def grade(job: Job, figures: FigureCache, has_many_jobs: bool) -> Done:
     (worker,) = _worker
     if not worker.is_loaded:
-        worker.load(shelf)
+        worker.load(figures)
     worker.launcher.warms_up = has_many_jobs
     return worker.grade(job)

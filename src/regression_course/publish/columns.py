@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 
 from ..model.master import Master
-from ..store.byhand import slot_of
-from ..store.copies import DROPPED
-from ..store.standing import Standing, scaled
+from ..store.final.copies import DROPPED
+from ..store.final.standing import Standing, scaled
+from ..store.judgements.editing import slot_of
 
 KEY_COLUMN = "import_key"
 SEAL_LENGTH = 6  # 30 bits: two of a row's seals do not meet by chance.

@@ -7,11 +7,12 @@ from pathlib import Path
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import Master
-from ..store import foreign, people
+from ..store.final import plain_nbgrader
+from ..store.final.standing import ABSENT, GRADED, WAITING, Standing, standings
+from ..store.final.standing import scaled as scaled
 from ..store.gradebook import Gradebook
-from ..store.people import Person
-from ..store.standing import ABSENT, GRADED, WAITING, Standing, standings
-from ..store.standing import scaled as scaled
+from ..store.students import people
+from ..store.students.people import Person
 from .columns import KEY_COLUMN, import_key, question_columns
 from .tables import Table, write_table
 
@@ -85,8 +86,8 @@ def totals(course: Course, assignment: str) -> list[Total]:
     if master := Master.last_built(course, assignment):
         return [Total.of(standing) for standing in standings(course, master)]
     with Gradebook(course).transaction() as transaction:
-        known, worth = people.everyone(transaction), foreign.worth(transaction, assignment)
-        theirs = foreign.totals(transaction, assignment)
+        known, worth = people.everyone(transaction), plain_nbgrader.worth(transaction, assignment)
+        theirs = plain_nbgrader.totals(transaction, assignment)
     return [
         Total(person, WAITING if total.score is None else GRADED, total.score, worth, total.penalty)
         if (total := theirs.get(student))
@@ -98,7 +99,7 @@ def totals(course: Course, assignment: str) -> list[Total]:
 def export_totals(course: Course, assignments: list[str], students: list[str], output: Path) -> None:
     """A row per assignment and student. An empty list means all of them."""
     with Gradebook(course).transaction() as transaction:
-        known = foreign.assignment_names(transaction)
+        known = plain_nbgrader.assignment_names(transaction)
     if unknown := [name for name in assignments if name not in known]:
         raise CourseError(f"The gradebook has no assignment {unknown[0]!r}.")
     table: Table = [["assignment", *_TOTALS]]

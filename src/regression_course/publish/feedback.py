@@ -15,10 +15,10 @@ from ..model.course import Course
 from ..model.hooks import Hooks
 from ..model.master import Master
 from ..model.settings import MarkingSettings, section
-from ..store.copies import DROPPED
-from ..store.lateness import TIMESTAMP_FILE, local_time
-from ..store.records import PICTURES, WHOLE, points_met
-from ..store.standing import ABSENT, Standing, standings, worth
+from ..store.final.copies import DROPPED
+from ..store.final.lateness import TIMESTAMP_FILE, local_time
+from ..store.final.standing import ABSENT, Standing, standings, worth
+from ..store.findings.records import PICTURES, WHOLE, points_met
 from ..views.markup import TEMPLATES, WITH_SOLUTIONS
 from ..views.progress import track
 from ..views.statement import statement

@@ -13,12 +13,12 @@ from ..disk.sheets import UnreadableSheet, read_sheets
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import Master
-from ..store import byhand, history
-from ..store.copies import kept, parse_mark
+from ..store.final.copies import kept, parse_mark
+from ..store.final.standing import Standing, standings
+from ..store.findings.records import SAME_MARK
 from ..store.gradebook import Gradebook
-from ..store.history import Change, Slot
-from ..store.records import SAME_MARK
-from ..store.standing import Standing, standings
+from ..store.judgements import editing, history
+from ..store.judgements.history import Change, Slot
 from .columns import KEY_COLUMN, QuestionColumn, as_shown, question_columns, seal, totals_of
 
 MOST_PROBLEMS_LISTED = 50
@@ -164,7 +164,7 @@ class _Reader:
         if column.value_seal(standing, points, by_hand=False) in key:
             return False  # The grader's own, as it was exported. It may have been graded again since.
         is_typed = column.value_seal(standing, points, by_hand=True) not in key
-        here, slot = column.value(standing), byhand.slot_of(standing, column.notebook, column.cell)
+        here, slot = column.value(standing), editing.slot_of(standing, column.notebook, column.cell)
         then, factor = self._points_then(standing, column, row), 1.0
         if as_shown(then) != as_shown(column.points):
             if is_typed:  # Nothing tells which of the two scales the person had in mind.
@@ -265,10 +265,10 @@ def import_marks(
         if any("conflict: " in problem for problem in problems):
             lines.append("Empty a cell to keep the mark here, or add --replace to take the file's.")
         raise CourseError("\n".join(lines))
-    with byhand.writing(course, master, dry_run) as pen:
-        held = pen.read(reader.wanted)
+    with editing.writing(course, master, dry_run) as editor:
+        held = editor.read(reader.wanted)
         values = {
-            slot: replace(held[slot], score=byhand.merged(seen, kept(score), held[slot].score), ticks=())
+            slot: replace(held[slot], score=editing.merged(seen, kept(score), held[slot].score), ticks=())
             for slot, (seen, score) in reader.wanted.items()
         }
-        return Imported(pen.write(values, "import", reason or path.name), reader.superseded)
+        return Imported(editor.write(values, "import", reason or path.name), reader.superseded)

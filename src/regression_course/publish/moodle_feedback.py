@@ -10,9 +10,9 @@ from ..collect.moodle import feedback_file_name
 from ..disk import files
 from ..model.course import Course
 from ..model.received import Activity
-from ..store import ledgers, people
 from ..store.gradebook import Gradebook
-from ..store.people import Person
+from ..store.students import ledgers, people
+from ..store.students.people import Person
 
 NO_NUMBER = "having no Moodle participant number"
 NO_GROUP = "being in no group whose number is known"

@@ -10,8 +10,8 @@ from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..model.notebook import Notebook
-from ..store.records import SAME_MARK
-from ..store.standing import Cancelled, Standing, standings
+from ..store.final.standing import Cancelled, Standing, standings
+from ..store.findings.records import SAME_MARK
 from ..views.markup import TEMPLATES
 
 FEWEST_FOR_DISCRIMINATION = 5

@@ -7,9 +7,9 @@ from pathlib import Path
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.settings import TermSettings, section
-from ..store import foreign
+from ..store.final import plain_nbgrader
+from ..store.final.standing import ABSENT
 from ..store.gradebook import Gradebook
-from ..store.standing import ABSENT
 from .export import Total, totals
 from .tables import Table, write_table
 
@@ -56,8 +56,8 @@ def _marks(sheet: TermSheet, own: dict[str, Total | None]) -> list[str | float |
 def write_term(course: Course, output: Path) -> TermSheet:
     settings = section(course.config, "Term", TermSettings)
     with Gradebook(course).transaction() as transaction:
-        known = foreign.assignment_names(transaction)
-        marked = [name for name in known if foreign.worth(transaction, name)]
+        known = plain_nbgrader.assignment_names(transaction)
+        marked = [name for name in known if plain_nbgrader.worth(transaction, name)]
     if unknown := [name for name, weight in settings.weights.items() if weight and name not in marked]:
         raise CourseError(
             f"c.Term.weights names {unknown[0]!r}, but the assignments built with points are: "

@@ -20,9 +20,9 @@ from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..model.received import Ledger
-from ..store import ledgers, people
+from ..store.final.standing import standings
 from ..store.gradebook import Gradebook
-from ..store.standing import standings
+from ..store.students import ledgers, people
 from .export import Exported, scaled
 from .tables import Table, write_table
 

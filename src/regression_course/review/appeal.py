@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ..grade.handwork import fenced
+from ..grade.record.handwork import fenced
 from ..model.cells import Cell
 from ..model.notebook import Notebook
-from ..store.copies import MarkedCopy
-from ..store.records import Answer
-from ..store.standing import Standing, worth
+from ..store.final.copies import MarkedCopy
+from ..store.final.standing import Standing, worth
+from ..store.findings.records import Answer
 from ..views.markup import TEMPLATES, inline, markdown, students_markdown
 from .questions import Member, marked_member, picture_addresses, right_answer, ruled_member
 

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..model.notebook import Notebook
-from ..store.byhand import Overtaken, Pen, merged, slot_of
-from ..store.copies import kept
-from ..store.history import Given, Slot
-from ..store.records import WHOLE
-from ..store.standing import Standing
+from ..store.final.copies import kept
+from ..store.final.standing import Standing
+from ..store.findings.records import WHOLE
+from ..store.judgements.editing import Editor, Overtaken, merged, slot_of
+from ..store.judgements.history import Given, Slot
 
 
 class CaseOutcome(msgspec.Struct):
@@ -69,7 +69,7 @@ def cases(master: Master, standing: Standing) -> Iterator[Case]:
 
 
 def settle(
-    pen: Pen,
+    editor: Editor,
     standing: Standing,
     notebook: Notebook,
     case: Case,
@@ -84,7 +84,7 @@ def settle(
     cells = [] if case.chosen else [slot_of(standing, notebook.name, cell) for cell in counted]
     left_out = (cell.id for cell in notebook.graded_cells if cell.id not in counted and not case.chosen)
     cancelled = [slot_of(standing, notebook.name, cell) for cell in left_out]
-    held = pen.read([decision, whole, *cells, *cancelled])
+    held = editor.read([decision, whole, *cells, *cancelled])
     option = int(held[decision].choice) if held[decision].choice else None
     now = option, _total([held[slot].score for slot in cells]) if option is None else None
     option, score = merged((seen.option, seen.score), (wanted.option, wanted.score), now)
@@ -104,5 +104,5 @@ def settle(
             values[slot] = replace(held[slot], score=kept(score and score * share), ticks=())
         # Their share of the earlier mark would count again if the cancellation were undone.
         values |= {slot: replace(held[slot], score=None, ticks=()) for slot in cancelled}
-    pen.write(values, "review", reason)
+    editor.write(values, "review", reason)
     return option != now[0]

@@ -9,12 +9,13 @@ from ..collect.moodle import parse_date
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import Master
-from ..store import byhand, people
-from ..store.copies import DROPPED, POINTS_FOR_ALL
+from ..store.final.copies import DROPPED, POINTS_FOR_ALL
+from ..store.final.standing import cancelled_questions, worth
 from ..store.gradebook import Gradebook
-from ..store.history import Change, Given, Slot
-from ..store.people import Person
-from ..store.standing import cancelled_questions, worth
+from ..store.judgements import editing
+from ..store.judgements.history import Change, Given, Slot
+from ..store.students import people
+from ..store.students.people import Person
 
 _TIME_OF_DAY = re.compile(r"\d\s*(:|h|[ap]\.?m\b)|noon|midi\b", re.IGNORECASE)
 
@@ -55,16 +56,16 @@ def _deadline(course: Course, text: str) -> datetime.datetime:
     return until.replace(tzinfo=None)
 
 
-def _set(pen: byhand.Pen, slot: Slot, choice: str, reason: str) -> list[Change]:
-    pen.read([slot])
-    return pen.write({slot: Given(choice=choice)}, "command", reason)
+def _set(editor: editing.Editor, slot: Slot, choice: str, reason: str) -> list[Change]:
+    editor.read([slot])
+    return editor.write({slot: Given(choice=choice)}, "command", reason)
 
 
 def extend(course: Course, master: Master, student: str, until: str, reason: str = "") -> list[Change]:
     deadline = _deadline(course, until)
-    with byhand.writing(course, master) as pen:
-        people.enrol(pen.transaction, student)
-        return _set(pen, Slot("extension", student), str(deadline), reason)
+    with editing.writing(course, master) as editor:
+        people.enrol(editor.transaction, student)
+        return _set(editor, Slot("extension", student), str(deadline), reason)
 
 
 def _find_question(master: Master, typed: str) -> Slot:
@@ -94,9 +95,9 @@ def _find_question(master: Master, typed: str) -> Slot:
 
 def cancel(course: Course, master: Master, question: str, drop: bool, reason: str = "") -> list[Change]:
     slot = _find_question(master, question)
-    with byhand.writing(course, master) as pen:
-        changes = _set(pen, slot, DROPPED if drop else POINTS_FOR_ALL, reason)
-        cancelled = cancelled_questions(pen.transaction, master)
+    with editing.writing(course, master) as editor:
+        changes = _set(editor, slot, DROPPED if drop else POINTS_FOR_ALL, reason)
+        cancelled = cancelled_questions(editor.transaction, master)
         if not any(worth(notebook, cancelled) for notebook in master.notebooks):
             raise CourseError("That would leave no points. Give the assignment a weight of 0 instead.")
     return changes

@@ -12,13 +12,13 @@ from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..model.notebook import Notebook
-from ..store import byhand, history
-from ..store.byhand import Overtaken, merged
-from ..store.copies import parse_mark
+from ..store.final.copies import parse_mark
+from ..store.final.standing import Standing, standings
+from ..store.findings.records import PICTURES, SAME_MARK
 from ..store.gradebook import Gradebook
-from ..store.history import Change, Given, Slot
-from ..store.records import PICTURES, SAME_MARK
-from ..store.standing import Standing, standings
+from ..store.judgements import editing, history
+from ..store.judgements.editing import Overtaken, merged
+from ..store.judgements.history import Change, Given, Slot
 from ..views.markup import WITH_SOLUTIONS
 from . import cases
 from .appeal import own_notebook
@@ -143,8 +143,8 @@ class Desk:
             Slot("ruling" if answer else "mark", member.student, notebook, cell, answer, member.fingerprint)
             for member in group
         ]
-        with byhand.writing(self.course, self.master) as pen:
-            held, worth = pen.read(slots), pen.worth(slots[0])
+        with editing.writing(self.course, self.master) as editor:
+            held, worth = editor.read(slots), editor.worth(slots[0])
             if points is not None and abs(points - worth) > SAME_MARK:
                 raise CourseError(f"Not saved: this question is now worth {worth:g}. Reload the page.")
             score = _score(mark or "", worth)
@@ -164,9 +164,9 @@ class Desk:
                     values[slot] = given
             except Overtaken as error:
                 raise SaveRefused(str(error), current) from error
-            pen.write(values, "review", _text(reason))
+            editor.write(values, "review", _text(reason))
             saved = [member.holding(values[slot], rubric) for member, slot in zip(group, slots, strict=True)]
-            return _reply(members=saved, act=history.latest(pen.transaction))
+            return _reply(members=saved, act=history.latest(editor.transaction))
 
     def _case(self, standing: Standing, notebook: str, evidence: str) -> Case:
         for case in cases.cases(self.master, standing):
@@ -198,9 +198,9 @@ class Desk:
         score = _score(mark, case.points)
         wanted = CaseOutcome(option, score and round(score, 4), text)
         try:
-            with byhand.writing(self.course, self.master) as pen:
+            with editing.writing(self.course, self.master) as editor:
                 is_decided = cases.settle(
-                    pen, standing, self._notebook(notebook), case, before, wanted, _text(reason)
+                    editor, standing, self._notebook(notebook), case, before, wanted, _text(reason)
                 )
         except Overtaken as error:
             raise SaveRefused(str(error), self._case(self._standing(student), notebook, evidence)) from error
@@ -215,8 +215,8 @@ class Desk:
         return _reply(acts=in_words(self.course, acts))
 
     def take_back(self, act: int, student: str | None = None, reason: str = "") -> list[Change]:
-        with byhand.writing(self.course, self.master) as pen:
-            changes = pen.undo(act, student, _text(reason))
+        with editing.writing(self.course, self.master) as editor:
+            changes = editor.undo(act, student, _text(reason))
         if not changes:
             raise CourseError(f"Change {act} is already undone.")
         if undecided := {change.slot.student for change in changes if change.slot.kind == "decision"}:

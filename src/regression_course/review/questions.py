@@ -14,14 +14,14 @@ import numpy as np
 from regression_tutor.text import simplified
 
 from ..disk import files
-from ..grade.handwork import fenced
+from ..grade.record.handwork import fenced
 from ..model.cells import Cell, HandMarked, RubricPoint, WrittenAnswer
 from ..model.master import Master
 from ..model.notebook import Notebook
-from ..store.copies import MarkedCopy
-from ..store.history import Given
-from ..store.records import NO_WORK, Answer, points_met
-from ..store.standing import Standing
+from ..store.final.copies import MarkedCopy
+from ..store.final.standing import Standing
+from ..store.findings.records import NO_WORK, Answer, points_met
+from ..store.judgements.history import Given
 from ..views.markup import inline, markdown, students_markdown
 from ..views.statement import statement
 

@@ -17,7 +17,7 @@ from tornado.iostream import StreamClosedError
 
 from ..model.course import Course
 from ..model.errors import CourseError
-from ..store import formgrader
+from ..store.judgements import formgrader
 from ..views.markup import TEMPLATES
 from .desk import Desk, Reply, SaveRefused
 from .presence import Presence

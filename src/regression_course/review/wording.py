@@ -5,9 +5,9 @@ import datetime
 import msgspec
 
 from ..model.course import Course
-from ..store.history import Act, Change, Given
-from ..store.lateness import local_time
-from ..store.standing import Standing
+from ..store.final.lateness import local_time
+from ..store.final.standing import Standing
+from ..store.judgements.history import Act, Change, Given
 
 
 class ActInWords(msgspec.Struct):

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from .copies import kept
+from .final.copies import kept
+from .final.standing import COPIES
+from .findings.records import WHOLE, Answer, Record, Ruling
 from .gradebook import Transaction
-from .history import Given, Slot
-from .records import WHOLE, Answer, Record, Ruling
-from .standing import COPIES
+from .judgements.history import Given, Slot
 
 _ROWS_OF_CELLS = """FROM base_cell c JOIN {} e ON e.cell_id = c.id
     WHERE c.notebook_id = :notebook AND c.name IN :cells AND e.notebook_id IN :copies"""

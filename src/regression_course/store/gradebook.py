@@ -10,7 +10,6 @@ import sqlalchemy as sa
 from ..model import formats
 from ..model.course import Course
 from ..model.errors import CourseError
-from . import class_tables  # noqa: F401 (it adds to OUR_TABLES)
 from .tables import FORMAT, OUR_TABLES
 
 WAIT_SECONDS = 600  # For another program to let go of the gradebook.

@@ -16,8 +16,8 @@ from ..model.errors import CourseError
 from ..model.master import Master
 from ..model.notebook import Notebook
 from .counts import plural
+from .findings.records import Record
 from .gradebook import Gradebook, Transaction
-from .records import Record
 
 
 def _create(course: Course) -> None:

@@ -14,7 +14,7 @@ from regression_course.demo.classroom import simulate
 from regression_course.model.course import Course
 from regression_course.model.master import Master
 from regression_course.review.desk import Desk
-from regression_course.store.standing import standings
+from regression_course.store.final.standing import standings
 from regression_tutor.witness import KEY
 
 HELPER = "def moyenne_de(v):\n    return sum(v) / len(v)"

@@ -21,7 +21,7 @@ from support import (
 )
 
 from regression_course.model.course import Course
-from regression_course.store.lateness import handed_in_at
+from regression_course.store.final.lateness import handed_in_at
 
 SETTINGS = """
 c.CourseDirectory.ignore.extend(["*.log", "draft*", "old"])

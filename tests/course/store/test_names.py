@@ -1,8 +1,8 @@
 from nbgrader.api import Gradebook as NbgraderGradebook
 
 from regression_course.model.course import Course
-from regression_course.store import people
 from regression_course.store.gradebook import Gradebook
+from regression_course.store.students import people
 
 
 def test_formgrader_gets_both_halves_of_a_name(course):

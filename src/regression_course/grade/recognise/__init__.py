@@ -1,0 +1,1 @@
+"""Which file is which notebook, which cell is whose, and in what order they run."""

@@ -1,0 +1,1 @@
+"""What grading found in a copy, as it is stored and shown."""

@@ -1,0 +1,1 @@
+"""Which value is each answer, and on which numbers the copy was worked."""

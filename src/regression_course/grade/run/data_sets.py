@@ -1,0 +1,67 @@
+"""Whether a copy was worked on other numbers than those that it is marked on."""
+
+import ast
+import re
+
+from ...model.cells import Provided
+from ...model.notebook import Notebook
+from ...running.steps import squeezed
+from ...running.syntax import bound_names, only_displays, statements
+from ..recognise.inventory import FoundCopy
+from ..record.findings import Graded
+
+
+def _values(source: str) -> dict[str, list[object]]:
+    """The constants and minus signs given to each name: `[1, 2]` and `np.array([1.0, 2])` are the same."""
+    return {
+        name: [
+            node.value if isinstance(node, ast.Constant) else "-"
+            for node in _in_reading_order(statement)
+            if isinstance(node, ast.Constant | ast.USub)
+        ]
+        for statement in reversed(statements(source))
+        for name in bound_names(statement)
+    }
+
+
+def _in_reading_order(node: ast.AST) -> list[ast.AST]:
+    return [node, *(each for child in ast.iter_child_nodes(node) for each in _in_reading_order(child))]
+
+
+def holds_other_data(seen: str, known: str) -> bool:
+    """Comments, added lines and deleted ones change no number."""
+    if not statements(seen):
+        return not all(squeezed(line) in squeezed(seen) for line in known.splitlines()) and bool(
+            re.search(r"(?m)^[^#\n]*\d", seen)
+        )
+    theirs = _values(seen)
+    return any(theirs.get(name, values) != values for name, values in _values(known).items())
+
+
+def shows_other_data(copy: FoundCopy, graded: Graded, notebook: Notebook) -> bool:
+    """Whether a table that was saved in the copy has other numbers than the same table now."""
+
+    def numbers(outputs: list[dict[str, object]]) -> list[str]:
+        shown = (
+            data.get("text/markdown") for output in outputs if isinstance(data := output.get("data"), dict)
+        )
+        text = "".join(
+            part for each in shown if isinstance(each, str | list) for part in each if isinstance(part, str)
+        )
+        return re.findall(r"\d+", text)
+
+    tables = {
+        cell.id
+        for cell in notebook.every(Provided)
+        if only_displays(cell.source) and cell.source.startswith("tutor.table(")
+    }
+    now = {
+        cell["id"]: numbers(cell.get("outputs", [])) for cell in graded.cells or () if cell["id"] in tables
+    }
+    sources = {cell.id: squeezed(cell.released) for cell in notebook.cells}
+    saved = (
+        (now[cell.label], numbers(cell.outputs))
+        for cell in copy.cells
+        if now.get(cell.label) and squeezed(cell.source) == sources[cell.label]
+    )
+    return any(then and then != fresh for fresh, then in saved)

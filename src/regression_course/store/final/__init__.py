@@ -1,0 +1,1 @@
+"""The final mark, which joins findings and judgements, and is never stored."""

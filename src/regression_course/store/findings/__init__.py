@@ -1,0 +1,1 @@
+"""What the grader finds. Each grading writes it afresh."""

@@ -1,0 +1,73 @@
+"""Digests of what a copy's marks depend on, by which we know whether they are still for the work as it is."""
+
+import functools
+import hashlib
+import os
+import stat
+import time
+from pathlib import Path
+
+from ...disk import files
+from ...disk.archives import is_clutter
+from ...model.course import Course
+from ..gradebook import Gradebook
+
+# A file's times are coarse, so only those of a file left alone for this long tell that it is unchanged.
+SETTLED_SECONDS = 3
+MOST_FILES_REMEMBERED = 100_000
+
+# The review page's server asks again and again.
+remembered_digest = functools.lru_cache(maxsize=MOST_FILES_REMEMBERED)(files.digest)
+
+
+def _hash(path: str) -> str:
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+@functools.lru_cache(maxsize=MOST_FILES_REMEMBERED)
+def _remembered_hash(path: str, *version: int) -> str:
+    return _hash(path)
+
+
+def _file_digest(entry: os.DirEntry[str], largest: float) -> str:
+    status = entry.stat(follow_symlinks=False)
+    if status.st_size > largest or not stat.S_ISREG(status.st_mode):
+        return str(status.st_size)
+    try:
+        changed = max(status.st_ctime, status.st_mtime)  # On Windows, the first is when it was created.
+        if time.time() - changed < SETTLED_SECONDS:
+            return _hash(entry.path)
+        version = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return _remembered_hash(entry.path, *version)
+    except PermissionError:
+        return str(status.st_size)
+
+
+def folder_digest(folder: Path, largest: float) -> str:
+    content, pending = {}, [(str(folder), "")]
+    while pending:
+        path, prefix = pending.pop()
+        try:
+            entries = [entry for entry in os.scandir(path) if not is_clutter((entry.name,))]
+        except OSError:
+            continue
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                pending.append((entry.path, f"{prefix}{entry.name}/"))
+            elif not (entry.is_symlink() and os.path.isdir(entry.path)):  # noqa: PTH112
+                content[prefix + entry.name] = _file_digest(entry, largest)
+    return files.digest(content)
+
+
+def stored_cells(course: Course, assignment: str) -> list[str]:
+    """The checksum of each cell that the gradebook knows of the assignment."""
+    gradebook = Gradebook(course)
+    if "source_cell" not in gradebook.tables():
+        return []
+    with gradebook.transaction() as transaction:
+        rows = transaction.rows(
+            """SELECT s.checksum FROM source_cell s JOIN notebook n ON n.id = s.notebook_id
+            JOIN assignment a ON a.id = n.assignment_id WHERE a.name = :assignment""",
+            assignment=assignment,
+        )
+        return sorted(str(checksum) for (checksum,) in rows)

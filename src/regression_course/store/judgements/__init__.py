@@ -1,0 +1,1 @@
+"""What people decide. Grading never deletes or alters it."""

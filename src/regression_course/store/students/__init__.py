@@ -1,0 +1,1 @@
+"""Who the students are, and what they handed in."""

@@ -1,0 +1,69 @@
+"""Each assignment's ledger is in the gradebook, so that one transaction writes it with its students."""
+
+import datetime
+
+import msgspec
+
+from ...model import formats
+from ...model.errors import CourseError
+from ...model.received import LONG_AGO, Collection, Ledger
+from ..final import lateness
+from ..gradebook import Transaction
+from ..tables import DECISIONS, EXTENSIONS, LEDGERS
+from . import people
+
+_MOODLE = "moodle"  # The origin of the extensions that worksheets grant.
+
+
+def _first_ledger(participants: dict[int, str]) -> Ledger:
+    """Version 1 kept only participant numbers. A student's second is that of a second activity."""
+    collections: list[Collection] = []
+    counts: dict[str, int] = {}
+    for number, student in sorted(participants.items()):
+        rank = counts[student] = counts.get(student, -1) + 1
+        if rank == len(collections):
+            collections.append(Collection("the gradebook", LONG_AGO, has_worksheet=rank > 0, is_found=True))
+        collections[rank].seats[number] = student
+    return Ledger(collections)
+
+
+def load(transaction: Transaction, assignment: str) -> Ledger:
+    rows = transaction.rows("SELECT ledger FROM regcourse_ledger WHERE assignment = :name", name=assignment)
+    if not rows:
+        return _first_ledger(people.participants(transaction, assignment))
+    ledger = msgspec.json.decode(rows[0].ledger, type=Ledger)
+    formats.refuse_later(ledger.version, "The gradebook")
+    return ledger
+
+
+def save(transaction: Transaction, assignment: str, ledger: Ledger) -> None:
+    stored = msgspec.json.encode(ledger).decode()
+    transaction.put(LEDGERS, assignment=assignment, is_filed=ledger.is_filed, ledger=stored)
+    seats = {number: student for each in ledger.in_force for number, student in each.seats.items()}
+    people.save_participants(transaction, assignment, seats)
+
+
+def refuse_if_cut_short(transaction: Transaction, assignment: str) -> None:
+    query = "SELECT 1 FROM regcourse_ledger WHERE assignment = :name AND NOT is_filed"
+    if transaction.rows(query, name=assignment):
+        raise CourseError(
+            f"The last collection of {assignment} was cut short, or is still running, so submitted/ is not "
+            f"whole. Finish it with `regcourse collect {assignment}`."
+        )
+
+
+def set_extensions(transaction: Transaction, assignment: str, until: dict[str, datetime.datetime]) -> None:
+    """Moodle's extensions are exactly these. Those granted here are left alone."""
+    ours = (EXTENSIONS.c.assignment == assignment) & (EXTENSIONS.c.origin == _MOODLE)
+    transaction.connection.execute(EXTENSIONS.delete().where(ours))
+    for student, moment in until.items():
+        lateness.extend(transaction, assignment, student, moment, origin=_MOODLE)
+
+
+def copy_decision(transaction: Transaction, assignment: str, notebook: str, of: str, to: str) -> None:
+    """Give one student another's decision on the same work, or their lack of one."""
+    on_notebook = (DECISIONS.c.assignment == assignment) & (DECISIONS.c.notebook == notebook)
+    transaction.connection.execute(DECISIONS.delete().where(on_notebook, DECISIONS.c.student_id == to))
+    query = DECISIONS.select().where(on_notebook, DECISIONS.c.student_id == of)
+    for row in transaction.connection.execute(query).all():
+        transaction.put(DECISIONS, **{**row._asdict(), "student_id": to})
