@@ -5,6 +5,7 @@ import shutil
 import statistics
 import subprocess
 import time
+from copy import deepcopy
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
@@ -15,7 +16,7 @@ from regression_course.model.course import Course
 from regression_course.model.master import Master
 from regression_course.store.final.standing import Standing
 from regression_course.store.findings.records import Record
-from regression_course.store.findings.writing import MarkWriter
+from regression_course.store.findings.writing import FindingsWriter
 from regression_course.store.gradebook import Gradebook
 from regression_course.store.students.people import Person
 
@@ -41,8 +42,8 @@ SHOW_LARGEST_GROUP = """() => {
 }"""
 
 
-def _reworded(stored: str, rng: random.Random) -> Record:
-    record = Record.from_json(stored)
+def _reworded(graded: Record, rng: random.Random) -> Record:
+    record = deepcopy(graded)
     for cell in record.models:
         if record.texts[cell] and rng.random() < REWORDED:
             record.texts[cell] += " " + " ".join(rng.choices(WORDS, k=8))
@@ -54,16 +55,16 @@ def fill(folder: Path) -> None:
     """A few students are graded. The rest get copies of their files and marks, with other written answers."""
     collected_class(folder, ASSIGNMENT, GRADED)
     course, rng = Course.open(folder), random.Random(0)
-    master, (_, graded) = Master.load(course, ASSIGNMENT), grade(course, ASSIGNMENT)
+    master, graded = Master.load(course, ASSIGNMENT), grade(course, ASSIGNMENT).everyone
     with Gradebook(course).transaction(writing=True) as transaction:
-        writer = MarkWriter(transaction, ASSIGNMENT, engine="")
+        writer = FindingsWriter(transaction, ASSIGNMENT, engine="")
         for rank in range(GRADED, STUDENTS):
             model, standing = graded[rank % GRADED], Standing(Person(f"copie{rank:04}"), master.points)
             shutil.copytree(
                 *(course.of_student("submitted", each.person.id, ASSIGNMENT) for each in (model, standing))
             )
             standing.read_inputs(course, master)
-            records = {name: _reworded(copy.stored, rng) for name, copy in model.copies.items()}
+            records = {name: _reworded(copy.record, rng) for name, copy in model.copies.items()}
             writer.write(transaction, standing, None, records)
 
 

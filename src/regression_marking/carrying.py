@@ -12,6 +12,7 @@ from regression_tutor.forms import Reading
 from regression_tutor.values import Refused
 
 from .question import Earlier, Effort, Marked, Question, Rule, Verdict, inputs_of
+from .tolerance import FLOAT_NOISE
 
 MOST_VERSIONS = 8  # Of one answer. Each more is one more value that could earn a later mark by luck.
 _ROUNDED = object()  # Stands, among the student's own values, for the right one rounded as asked.
@@ -106,9 +107,9 @@ def _is_trivial(result: Any, inputs: list[Any], own: Own, earlier: Earlier) -> b
     mistaken = (name for name in own if own[name] is not _ROUNDED and earlier[name].verdict.status != "right")
     if not any(mistaken) or not isinstance(result, float | int | np.number | np.ndarray):
         return False
-    are_equal = all(np.array_equal(each, inputs[0]) for each in inputs)
-    is_one = are_equal and isinstance(inputs[0], float) and np.array_equal(np.abs(result), 1)
-    return not np.any(result) or is_one and (len(inputs) > 1 or abs(inputs[0]) == 1)
+    are_equal = all(isinstance(each, float) and math.isclose(each, inputs[0]) for each in inputs)
+    cancels = are_equal and (len(inputs) > 1 or math.isclose(abs(inputs[0]), 1))
+    return np.allclose(result, 0, atol=FLOAT_NOISE) or (cancels and np.allclose(np.abs(result), 1))
 
 
 def _reach(question: Question, earlier: Earlier) -> float:

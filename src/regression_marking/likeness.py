@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from .tolerance import Floats, close, half_unit
+from .tolerance import Floats, close, cut_short, half_unit
 
 # As shares of the value that was due.
 ORDINARY_MISTAKE = 0.45  # Dividing by 3 for 4, or leaving a term out.
-ORDINARY_IN_A_ROW = 0.2
+ORDINARY_IN_A_ROW = 0.25
 BESIDE_A_SLIP = 0.1
 ROUNDED_STEP = 0.005  # What rounding one step to three digits changes;
 ROUNDED_STEP_SHOWN = 0.02  # and to two, which is believed if the line shows its working.
@@ -43,7 +43,14 @@ def is_ordinary_mistake(given: Floats, target: Floats, decimals: int) -> bool:
 
 def is_very_near(given: Floats, target: Floats, decimals: int, shows_working: bool) -> bool:
     share = ROUNDED_STEP_SHOWN if shows_working else ROUNDED_STEP
-    return bool(np.allclose(given, target, rtol=share, atol=half_unit(decimals)))
+    is_cut_twice = (
+        decimals > 1 and given.all() and cut_short(given, target, decimals - 1).all()
+    )  # 1,8 for 1,871
+    return bool(
+        is_cut_twice
+        and np.allclose(given, target, rtol=BESIDE_A_SLIP, atol=0)
+        or np.allclose(given, target, rtol=share, atol=half_unit(decimals))
+    )
 
 
 def simple_fraction(given: float, decimals: int) -> list[float]:

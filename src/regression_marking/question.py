@@ -75,6 +75,11 @@ class Question:
         """Of a function, on each case. The build judges many samples against them."""
         return [self.expected(*case) for case in self.cases]
 
+    @functools.cached_property
+    def inputs(self) -> list[str]:
+        """The earlier answers that it may follow from."""
+        return list(dict.fromkeys(name for rule in self.follows for name in inputs_of(rule)))
+
     @property
     def pointer(self) -> str:
         """What a wrong value is told when no slip explains it."""
@@ -101,11 +106,13 @@ class Question:
         mistaken = [each for each in earlier.values() if each.verdict.status not in ("right", "missing")]
         if verdict.share == 1 or not mistaken:
             return verdict
-        same = (each for each in mistaken if each.slip and each.slip == verdict.message)
-        first = next((each.question.name for each in same if each.effort is Effort.WORK), None)
-        if first and not (self.form.blank().options or self.kind.is_no_attempt(self, value)):
-            message = f"C'est la même erreur que pour {first} : elle ne compte qu'une fois. {verdict.message}"
-            return Verdict("carried", 1, message, repeats=verdict.message)
+        same = (each for each in mistaken if each.slip and each.slip == verdict.message and each.effort)
+        if (first := next(same, None)) and not self.form.blank().options:
+            message = f"C'est la même erreur que pour {first.question.name} : elle ne compte qu'une fois."
+            if not self.kind.is_no_attempt(self, value):
+                return Verdict("carried", 1, f"{message} {verdict.message}", repeats=verdict.message)
+            if first.effort is Effort.UNSURE:
+                return Verdict("unsupported", verdict.share, verdict.message)
         if self.follows:
             trusting = self.kind.judge(replace(self, least_effort=Effort.UNSURE), value, earlier)
             if trusting.share > verdict.share:

@@ -80,11 +80,12 @@ class AnswerLines:
             _calls(statement, f"{HOOK}.") for statement in module.body
         )
         for place, (statement, names) in enumerate(zip(list(module.body), bound, strict=True)):
+            shows_data = any(_calls(statement, prefix) for prefix in _SHOWS_DATA)
             if _calls(statement, "tutor.figures."):
                 _ListsAsArrays().visit(statement)
             # IPython shows the value of a last expression, and nothing comes after it to protect.
             shown = place == len(bound) - 1 and isinstance(statement, ast.Expr)
-            if self._has_a_reader() and any(_calls(statement, prefix) for prefix in _SHOWS_DATA):
+            if self._has_a_reader() and shows_data:
                 module.body[place] = _within(_hook_call("showing"), statement)
             elif holds_answers and not shown and getattr(statement, "module", "") != "__future__":
                 caret = isinstance(statement, ast.FunctionDef) and any(

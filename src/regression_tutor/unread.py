@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .forms import Form, Reading
-from .reader.passages import Passage, feeding, passages
+from .reader.passages import Passage, feeding, passages, without_prompts
 from .text import simplified
 
 MOST_NOTEBOOKS_OPENED = 30
@@ -26,10 +26,13 @@ def _cells_of(names: Collection[str], cells: Sequence[str]) -> list[str]:
     return list(dict.fromkeys([*latest, *cells[-1:]]))
 
 
-def _is_ours(text: str, cell: str, forms: Mapping[str, Form]) -> bool:
-    """A prompt beside a blank, or a function's description."""
-    prompts = "#".join(f"# Au choix : {form.prompt()}" for form in forms.values())
-    return f'"""{text}"""' in cell or (text.startswith("#") and text.strip("#, ") in prompts)
+def _own_text(cell: str, forms: Mapping[str, Form]) -> str:
+    """Less the prompts beside its blanks, and the description of its function."""
+    prompts = [f"# {form.prompt()}" for form in forms.values() if form.prompt()]
+    listed = (
+        line for each in prompts for line in f"# Au choix :{each[1:]}".replace(", ", ",\n# ").splitlines()
+    )
+    return without_prompts(re.sub(r'(?<=:\n)( +)""".*"""', r"\1pass", cell), [*prompts, *listed])
 
 
 def _is_worth_telling(passage: Passage, readings: Mapping[str, Reading]) -> bool:
@@ -51,12 +54,12 @@ def unread_passages(
     is_complete = all(reading.state == "recorded" for reading in readings.values())
     unread: list[str] = []
     for cell in _cells_of(readings, cells):
-        found = passages(cell, forms)
+        found = passages(_own_text(cell, forms), forms)
         giving = {name: passage for passage in found for name in passage.sets & readings.keys()}
         used = feeding(list(giving.values()), found)
         for passage in found if giving or not is_complete else ():
             if passage not in used and _is_worth_telling(passage, readings):
-                unread += [] if _is_ours(passage.text, cell, forms) else [passage.text]
+                unread.append(passage.text)
     return list(dict.fromkeys(unread))
 
 

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
+from regression_marking.question import inputs_of
 from regression_tutor import Chart, Choice, Number, Row
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
@@ -197,3 +198,37 @@ def test_no_choice_follows_from_a_chain_of_unwritten_steps(shown):
 def test_what_was_drawn_stands_for_its_figure(draw):
     axes = Figure().subplots(subplot_kw={"xlabel": "x", "ylabel": "y"})
     assert verdict(Chart(""), getattr(axes, draw)([1, 2], [3, 4]), ([1, 2], [3, 4])).status == "right"
+
+
+def invented(question, marked, rng):
+    """Whole numbers, none of them near the right value or a slip, wherever its comma is put."""
+    known = [question.expected, *(slip for slip, _ in question.kind.slips(question, marked))]
+    while True:
+        value = rng.integers(1, rng.choice([10, 100, 1000]), np.shape(question.expected)) * 1.0
+        sizes = (np.abs(each) * np.array([[0.01], [0.1], [1], [10], [100]]) for each in known)
+        is_shifted = any(np.isclose(value, each, rtol=0.01).any() for each in sizes)
+        if not is_shifted and all(
+            np.linalg.norm(value - each) > 0.6 * np.linalg.norm(each) for each in known
+        ):
+            return value if np.ndim(value) else float(value)
+
+
+@pytest.mark.parametrize("prefix", ["ex1", "ex2", "ex3", "ex4", "ex5", "ex6", "m1", "m2", "m3", "m4"])
+def test_nothing_is_carried_unaided_from_invented_numbers(prefix):
+    followed = 0
+    for seed in range(20):
+        rng, values, marked = np.random.default_rng(seed), {}, {}
+        for name, right in solved(prefix).marked.items():
+            question, value = right.question, ...
+            rules = [rule for rule in question.follows if set(inputs_of(rule)) <= values.keys()]
+            with np.errstate(all="ignore"):
+                if rules and not question.form.is_code and rng.random() < 0.8:
+                    value = rules[0](*(values[each] for each in inputs_of(rules[0])))
+                elif not question.form.is_code and question.kind.numbers(question.expected):
+                    value = invented(question, marked, rng)
+            marked[name] = question.judge(question.form.read(value), marked)
+            if marked[name].reading.state == "recorded":
+                values[name] = marked[name].reading.value
+            assert marked[name].verdict.status != "carried", (seed, name, values)
+            followed += marked[name].verdict.status == "unsupported"
+    assert followed

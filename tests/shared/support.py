@@ -24,6 +24,8 @@ from regression_course.build.clearing import Clearing
 from regression_course.build.prepare import prepare
 from regression_course.build.rehearsal import rehearsing
 from regression_course.model.course import Course
+from regression_course.model.master import Master
+from regression_course.store.final.standing import standings
 
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(ROOT.glob("source/cours/*.ipynb"))
@@ -165,6 +167,17 @@ def read_csv(path):
 def exported(course, assignment="seance5"):
     regcourse(course, "export", assignment, "-o", "marks.csv")
     return {row["student_id"]: row for row in read_csv(course / "marks.csv")}
+
+
+def graded_copies(course, assignment="seance5"):
+    """Those that were handed in, by student and the notebook's prefix."""
+    opened = Course.open(course)
+    return {
+        (standing.person.id, name.split("_")[0]): copy
+        for standing in standings(opened, Master.load(opened, assignment))
+        for name, copy in standing.copies.items()
+        if copy.record.handed_in
+    }
 
 
 def automatic(row, prefix=""):

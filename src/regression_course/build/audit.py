@@ -1,16 +1,22 @@
 """What the build requires of a notebook before anything is handed out."""
 
 import re
+from collections.abc import Mapping
 
 from regression_marking.carrying import outcomes
+from regression_tutor.forms import Form
 
-from ..model.cells import AnswerCell, HandMarked, Provided, TestCell
+from ..model.cells import AnswerCell, HandMarked, Provided, TestCell, TextCell
 from ..model.errors import CellError
 from ..model.notebook import Notebook
 from ..running.syntax import names_bound_in, only_displays
 from .rehearsal import Rehearsal
 from .source import SAME_POINTS, Source
 
+# An option in a list of them, with its article and its complement.
+_AS_WORDED = (
+    r"\b(?:(?:les?|la|leur|une?) |l['’])?{}(?: (?:des|du|de la|de) \w+| d['’]\w+)?(?=,| ou | et |\s*\?)"
+)
 _PRIVATE = re.compile(
     r"regression_helpers|\*\*Barème\*\*|def draw\(rng"
     r"|\b(BEGIN|END)[ _]+(SOLUTION|HIDDEN|MARK SCHEME)|(?i:#\s*(begin|end)[ _]+(solution|hidden))"
@@ -25,7 +31,7 @@ def _check_test(rehearsal: Rehearsal, cell: TestCell, first_failure: str) -> Non
         if marked.verdict.status != "right"
     ]
     if result.error and (cell.points or result.checked):
-        faults += [f"it fails with {result.error.strip()}", *rehearsal.problems, first_failure]
+        faults += [f"it fails with {result.error.strip()}", *map(str, rehearsal.problems), first_failure]
         if cell.trusted and not result.checked:
             faults.append("since it uses our packages, it gets the student's values only as plain data")
     if faults or abs(result.points - cell.points) > SAME_POINTS:
@@ -90,6 +96,25 @@ def check_slips(rehearsal: Rehearsal) -> None:
             raise
         except Exception as error:
             raise CellError(name, cell, f"a slip or a `follows` rule of {answer} fails: {error!r}") from error
+
+
+def check_options(source: Source, forms: Mapping[str, Form]) -> None:
+    """Students answer in the statement's words: « la moyenne des durées », and not only « moyenne »."""
+    for _, cells in source.notebook.parts:
+        statement = re.sub(
+            r"[*`]", "", " ".join(cell.released for cell in cells if isinstance(cell, TextCell))
+        )
+        asked = ((cell, name) for cell in cells if isinstance(cell, AnswerCell) for name in cell.names)
+        for cell, name in ((cell, name) for cell, name in asked if name in forms):
+            for option in forms[name].blank().options:
+                worded = _AS_WORDED.format(re.escape(option))
+                for phrase in re.findall(worded, statement, re.IGNORECASE) if len(option) > 1 else ():
+                    if forms[name].read(phrase).text != forms[name].read(option).text:
+                        advice = f'Add it to `also`, or {name} = "{phrase}" will go to a person.'
+                        problem = (
+                            f"its statement words an option as « {phrase} », which is not read. {advice}"
+                        )
+                        source.warnings.append(str(CellError(source.notebook.name, cell.id, problem)))
 
 
 def check_release(notebook: Notebook) -> None:

@@ -87,6 +87,7 @@ def prepare(path: Path, clearing: Clearing, rehearser: Rehearser) -> tuple[sourc
     for test in notebook.every(TestCell):
         test.names = list(solved.results[test.id].checked)
     audit.check_release(notebook)
+    audit.check_options(read, forms)
     audit.check_untouched(read, rehearser.rehearse(notebook, solved=False))
     if forms:
         instructions = TextCell(

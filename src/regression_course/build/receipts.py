@@ -12,7 +12,7 @@ from ..model.course import Course
 from ..model.engine import code_digest
 from ..model.hooks import Hooks
 from ..model.master import HandedOutPools, Master
-from ..store.findings.inputs import stored_cells
+from ..store.gradebook import stored_cells
 
 
 def _digest(places: Iterable[Path]) -> str:

@@ -19,7 +19,7 @@ from ..store import structure
 from ..views.progress import track
 from . import handout, lessons, pictures, pool
 from .clearing import Clearing
-from .prepare import prepare
+from .prepare import INSTRUCTIONS_ID, prepare
 from .rehearsal import rehearsing
 
 
@@ -42,8 +42,15 @@ def _lines(notebook: Notebook) -> set[str]:
     return {line for text in texts for line in text.splitlines() if line.strip()}
 
 
-def _remember(old: Notebook, new: Notebook) -> None:
+def _teachers_own(notebook: Notebook) -> object:
+    cells = [(cell.id, cell.source, cell.points) for cell in notebook.cells if cell.id != INSTRUCTIONS_ID]
+    return notebook.name, notebook.source_digest, notebook.pool, cells
+
+
+def _remember(old: Notebook, new: Notebook, same_files: bool) -> None:
     """Copies of an earlier handout may still come in, and marks of an earlier build are in the gradebook."""
+    if same_files and _teachers_own(old) == _teachers_own(new):
+        new.digest = old.digest  # Our own wording is no reason to mark a copy again.
     new.earlier_text = sorted({*old.earlier_text, *_lines(old)} - _lines(new))
     if old.data_cell and new.data_cell:
         new.earlier_data = sorted({*old.earlier_data, old.data_cell.released} - {new.data_cell.released})
@@ -97,13 +104,17 @@ def _assemble(course: Course, assignment: str, personal: bool | None, unconfined
             is_personal = personal and bool(notebook.pool)
             notebook.source_digest = source_digest(path)
             notebook.digest = files.digest(msgspec.to_builtins(notebook), is_personal, master.data_digest)
-            if notebook.name in before:
-                _remember(before[notebook.name], notebook)
             master.personal |= is_personal
             master.notebooks.append(notebook)
             built.content |= handout.graded_files(notebook, sheet, personal)
             built.warnings += source.warnings
+    fresh = list(master.notebooks)
     _keep_others(course, built, last, paths)
+    renamed = master.renamed_since(last)
+    for notebook in fresh:
+        if last and (old := before.get(renamed.get(notebook.name, notebook.name))):
+            same_files = (last.data_digest, last.personal) == (master.data_digest, master.personal)
+            _remember(old, notebook, same_files)
     for name in sorted(pictures.only_in_solutions(master.notebooks) & extras.included.keys()):
         del built.content[name]
         extras.left_out[name] = "only a solution or a model answer shows it"

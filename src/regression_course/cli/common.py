@@ -49,8 +49,8 @@ def say_states(everyone: "list[Standing]") -> None:
         ", ".join(f"{state}: {count}" for state, count in states.most_common()).capitalize()
         or "No students yet."
     )
-    if to_read := sum(standing.answers_to_read for standing in everyone):
-        say(f"Automatic answers that a person must read, in `regcourse review`: {to_read}.")
+    if to_read := sum(standing.parts_to_read for standing in everyone):
+        say(f"Parts that a person must read, in `regcourse review`: {to_read}.")
 
 
 def say_students(

@@ -6,6 +6,7 @@ import typer
 
 from ..model.errors import CourseError
 from ..model.master import Master
+from ..model.notices import plural
 from . import jupyter
 from .common import NEEDS_ATTENTION, Assignment, Unconfined, here, say, say_states, say_students, shown
 from .moodle import say_zips
@@ -23,11 +24,26 @@ def grade(
     from ..grade.command import grade as run
 
     course = here()
-    count, everyone = run(course, assignment, unconfined, force)
-    if not any(standing.inputs for standing in everyone):
+    done = run(course, assignment, unconfined, force)
+    everyone = done.everyone
+    if not any(standing.work for standing in everyone):
         raise CourseError(f"Nothing is in submitted/<student>/{assignment}/. Run `regcourse collect` first.")
-    notebooks = "1 notebook" if count == 1 else f"{count} notebooks"
-    say(f"Graded {notebooks}." if count else "Nothing has changed since the last run.")
+    say(
+        f"Graded {plural(done.count, 'notebook')}."
+        if done.count
+        else "Nothing has changed since the last run."
+    )
+    if done.changes:
+        say(
+            "\n  ".join(
+                ["Totals that changed, for which feedback and exports are out of date:", *done.changes]
+            )
+        )
+    if done.kept:
+        say(
+            f"Marks by another version were kept for {plural(done.kept, 'student')}, "
+            "since they may have gone out. `--force` marks them again."
+        )
     causes = [(each.person.id, cause) for each in everyone for cause in each.causes_in(course.wants_notebook)]
     for student, cause in causes:
         say(f"! {student}: {cause}")

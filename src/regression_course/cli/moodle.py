@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..model.errors import CourseError
-from ..store.counts import plural
+from ..model.notices import plural
 from .common import NEEDS_ATTENTION, Assignment, here, say, shown
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import typer
 
 from ..model.course import Course
 from ..model.master import Master
-from ..store.counts import plural
+from ..model.notices import plural
 from .common import Assignment, Unconfined, here, say, say_states
 
 if TYPE_CHECKING:

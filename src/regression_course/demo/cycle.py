@@ -21,7 +21,7 @@ from ..publish.worksheet import fill_worksheet
 from ..sandbox.launchers import why_not_confined
 from ..store.final.standing import Standing, standings
 from ..store.judgements import editing
-from ..store.judgements.history import Given
+from ..store.judgements.slots import Given
 from . import classroom, downloads
 
 ASSIGNMENT, MARKER = "seance5", ".regcourse/demo"
@@ -84,7 +84,7 @@ def run(folder: Path, size: int, replace: bool) -> Demo:
     )
     collect(course, ASSIGNMENT, archive, worksheet)
     # The only code that runs here is the course's own, so it is safe where nothing can be confined.
-    _, everyone = grade(course, ASSIGNMENT, unconfined=why_not_confined() is not None)
+    everyone = grade(course, ASSIGNMENT, unconfined=why_not_confined() is not None).everyone
     mark_written_answers(course, master, everyone[: max(1, size * 4 // 5)])  # The rest are left for `review`.
     pages = write_feedback(course, ASSIGNMENT).pages
     export(course, ASSIGNMENT, course.root / "marks.xlsx")

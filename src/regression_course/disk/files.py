@@ -5,6 +5,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import shutil
 import stat
 import time
@@ -38,6 +39,12 @@ def to_text(data: bytes, encodings: Sequence[str] = _ENCODINGS) -> str:
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def fenced(text: str) -> str:
+    """As Markdown that shows it unchanged."""
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    return f"{fence}\n{text.rstrip()}\n{fence}"
 
 
 def _move(source: Path, target: Path) -> None:

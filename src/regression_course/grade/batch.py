@@ -2,20 +2,19 @@
 
 import contextlib
 import datetime
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
-import msgspec
-
-from ..disk import files
 from ..model.course import Course
-from ..model.engine import code_digest
+from ..model.engine import Engine, code_digest
 from ..model.errors import CourseError
 from ..model.hooks import Hooks
 from ..model.master import Master
+from ..store.final.copies import MarkedCopy
 from ..store.final.lateness import handed_in_at
 from ..store.final.standing import Standing, standings
 from ..store.findings import writing
+from ..store.findings.records import Decision
 from ..store.gradebook import Gradebook
 from ..store.students import ledgers, people
 from ..views.progress import track
@@ -23,32 +22,57 @@ from . import worker
 from .figure_cache import FigureCache
 from .workers import Workers
 
-
-def _engine_digest(course: Course) -> str:
-    """Other code or other settings may give other marks."""
-    chosen = [course.ignore, course.config.Autograde.get("exclude_overwriting")]
-    return files.digest(code_digest(), msgspec.to_builtins(course.limits), repr(chosen))
+MOST_ROUNDS = 3  # For files that change while they are graded. After that they wait for the next run.
 
 
-def _to_grade(standing: Standing, autograded: Path, engine: str) -> list[str]:
+@dataclass
+class GradingRun:
+    count: int  # of notebooks
+    everyone: list[Standing]
+    changed: list[tuple[Standing, float]]  # each with the total that it had
+    kept: int  # students whose marks are by another version
+
+    @property
+    def changes(self) -> list[str]:
+        return [
+            f"{each.person.id}: {total:g} → {each.state if each.score is None else format(each.score, 'g')}"
+            for each, total in self.changed
+        ]
+
+
+def _may_have_gone_out(course: Course, assignment: str, standing: Standing) -> bool:
+    """A final mark may be in any export, and an export leaves no trace."""
+    return (
+        standing.score is not None or course.of_student("feedback", standing.person.id, assignment).is_dir()
+    )
+
+
+def _to_grade(course: Course, assignment: str, standing: Standing, engine: Engine) -> list[str]:
     """Outdated notebooks, and those whose trouble may have been this machine's, such as a missing module."""
-    return standing.outdated + [
-        name
-        for name, copy in standing.copies.items()
-        if name not in standing.outdated
-        and (
-            copy.engine != engine
-            or copy.record.worth_retrying
-            or (copy.record.handed_in and not (autograded / f"{name}.ipynb").exists())
-        )
-    ]
+    autograded = course.of_student("autograded", standing.person.id, assignment)
+
+    def is_due(name: str, copy: MarkedCopy) -> bool:
+        was = Engine.stored(copy.engine)
+        if was.settings != engine.settings or (copy.record.worth_retrying and not copy.complete):
+            return True
+        if was.code != engine.code:
+            return not _may_have_gone_out(course, assignment, standing)
+        return copy.record.handed_in and not (autograded / f"{name}.ipynb").exists()
+
+    current = (pair for pair in standing.copies.items() if pair[0] not in standing.outdated)
+    return standing.outdated + [name for name, copy in current if is_due(name, copy)]
 
 
-def _refuse_strangers(course: Course, jobs: list[worker.Job]) -> None:
+def _decision(standing: Standing, name: str) -> Decision | None:
+    last = standing.copies[name].record if standing.has_same_work(name) else None
+    return Decision(*standing.decisions[name], last) if name in standing.decisions else None
+
+
+def _refuse_unknown_students(course: Course, jobs: list[worker.Job]) -> None:
     with Gradebook(course).transaction() as transaction:
         known = people.everyone(transaction)
-    if strangers := [job.student for job in jobs if job.student not in known]:
-        raise CourseError(f"Autograde.create_student is off, and the gradebook lacks {', '.join(strangers)}.")
+    if unknown := [job.student for job in jobs if job.student not in known]:
+        raise CourseError(f"Autograde.create_student is off, and the gradebook lacks {', '.join(unknown)}.")
 
 
 def _share_decisions(
@@ -72,27 +96,18 @@ def _share_decisions(
     return {other for _, _, other in shared}
 
 
-def _jobs(
-    course: Course,
-    assignment: str,
-    everyone: list[Standing],
-    engine: str,
-    force: bool,
-    partners: dict[str, list[str]],
-) -> list[worker.Job]:
-    """`partners` are the identifiers of each student's group, which works on one member's numbers."""
-    jobs = []
-    for standing in everyone:
-        student = standing.person.id
-        submitted, autograded = (
-            course.of_student(step, student, assignment) for step in ("submitted", "autograded")
-        )
-        names = list(standing.inputs) if force else _to_grade(standing, autograded, engine)
-        notebooks = {name: standing.decisions.get(name) for name in names if course.wants_notebook(name)}
-        if notebooks:
-            identifiers = standing.person.identifiers + partners.get(student, [])
-            jobs.append(worker.Job(student, submitted, autograded, identifiers, notebooks))
-    return jobs
+def _job(
+    course: Course, assignment: str, standing: Standing, names: list[str], partners: list[str]
+) -> worker.Job:
+    """`partners` are the identifiers of the student's group, which works on one member's numbers."""
+    student = standing.person.id
+    submitted, autograded = (
+        course.of_student(step, student, assignment) for step in ("submitted", "autograded")
+    )
+    notebooks = {name: _decision(standing, name) for name in names if course.wants_notebook(name)}
+    return worker.Job(
+        student, submitted, autograded, standing.work, standing.person.identifiers + partners, notebooks
+    )
 
 
 def _time(course: Course, job: worker.Job) -> datetime.datetime | None:
@@ -103,10 +118,10 @@ def _time(course: Course, job: worker.Job) -> datetime.datetime | None:
 
 
 def grade_class(
-    course: Course, master: Master, pool: Workers, force: bool, wanted: Callable[[str], bool]
-) -> tuple[int, list[Standing]]:
+    course: Course, master: Master, workers: Workers, force: bool, wanted: Callable[[str], bool]
+) -> GradingRun:
     assignment = master.assignment
-    engine, gradebook = _engine_digest(course), Gradebook(course)
+    engine, gradebook = Engine.of(course, code_digest()), Gradebook(course)
     with gradebook.transaction() as transaction:
         teammates, known = ledgers.load(transaction, assignment).teammates(), people.everyone(transaction)
     partners = {
@@ -125,23 +140,52 @@ def grade_class(
         )
         return [each for each in chosen if course.wants_student(each.person.id)]
 
-    everyone = current()
-    if jobs := _jobs(course, assignment, everyone, engine, force, partners):
+    def jobs_for(chosen: Iterable[Standing]) -> list[worker.Job]:
+        due = (
+            (each, list(each.notebooks) if force else _to_grade(course, assignment, each, engine))
+            for each in chosen
+        )
+        jobs = (
+            _job(course, assignment, each, names, partners.get(each.person.id, [])) for each, names in due
+        )
+        return [job for job in jobs if job.notebooks]
+
+    everyone, count = current(), 0
+    totals = {standing.person.id: standing.score for standing in everyone}
+    if jobs := jobs_for(everyone):
         if not course.config.Autograde.get("create_student", True):
-            _refuse_strangers(course, jobs)
+            _refuse_unknown_students(course, jobs)
         hooks = Hooks(course, "Autograde", assignment)
         for job in jobs:
             hooks.before(job.student, job.submitted.glob("*.ipynb"))
         if hooks.are_set:  # They may have changed the work.
-            everyone = current()
-        by_id = {standing.person.id: standing for standing in everyone}
+            everyone, students = current(), {job.student for job in jobs}
+            jobs = jobs_for(each for each in everyone if each.person.id in students)
         with gradebook.transaction() as transaction:
-            writer = writing.MarkWriter(transaction, assignment, engine)
-        figures = FigureCache.open(course, assignment, engine, afresh=force and len(jobs) > 1)
-        for job, done in track(pool.results(jobs, figures), f"Grading {assignment}", len(jobs)):
-            with gradebook.transaction(writing=True) as transaction:
-                writer.write(transaction, by_id[job.student], _time(course, job), done.records)
-            hooks.after(job.student, job.submitted.glob("*.ipynb"))
-        everyone = current()
+            writer = writing.FindingsWriter(transaction, assignment, str(engine))
+        figures = FigureCache.open(course, assignment, engine.code, afresh=force and len(jobs) > 1)
+        for _ in range(MOST_ROUNDS):
+            by_id, stale = {standing.person.id: standing for standing in everyone}, set()
+            for job, done in track(workers.results(jobs, figures), f"Grading {assignment}", len(jobs)):
+                if done.is_stale:
+                    stale.add(job.student)
+                    continue
+                with gradebook.transaction(writing=True) as transaction:
+                    writer.write(transaction, by_id[job.student], _time(course, job), done.records)
+                hooks.after(job.student, job.submitted.glob("*.ipynb"))
+                count += len(job.notebooks)
+            everyone = current()
+            if not (jobs := jobs_for(each for each in everyone if each.person.id in stale)):
+                break
     writing.record_penalties(gradebook, everyone)
-    return sum(len(job.notebooks) for job in jobs), everyone
+    changed = [
+        (each, total)
+        for each in everyone
+        if (total := totals.get(each.person.id)) is not None and total != each.score
+    ]
+    kept = sum(
+        any(Engine.stored(copy.engine).code != engine.code for copy in each.copies.values())
+        for each in everyone
+        if each.has_files
+    )
+    return GradingRun(count, everyone, changed, kept)

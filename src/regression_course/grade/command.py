@@ -12,7 +12,7 @@ from .worker import Setup
 from .workers import Workers
 
 if TYPE_CHECKING:
-    from ..store.final.standing import Standing
+    from .batch import GradingRun
 
 
 def _refuse_if_pools_are_gone(course: Course, master: Master) -> None:
@@ -58,12 +58,11 @@ def grade(
     unconfined: bool = False,
     force: bool = False,
     wanted: Callable[[str], bool] = lambda student: True,
-) -> tuple[int, list["Standing"]]:
-    """Returns how many notebooks were graded, and where the wanted students now stand."""
+) -> "GradingRun":
     master = Master.load(course, assignment)
     _refuse_if_unready(course, master)
     confined = not unconfined and _confines(course)
-    with Workers(Setup.of(course, master, confined)) as pool:
+    with Workers(Setup.of(course, master, confined)) as workers:
         from .batch import grade_class  # SQLAlchemy loads while the first worker starts.
 
-        return grade_class(course, master, pool, force, wanted)
+        return grade_class(course, master, workers, force, wanted)

@@ -22,11 +22,13 @@ from ..model.errors import CourseError
 from ..model.extras import data_files
 from ..model.master import Master
 from ..model.notebook import Notebook
+from ..model.notices import notice
 from ..model.settings import Limits
 from ..sandbox import launchers
 from ..sandbox.interpreter import ONE_THREAD
 from ..sandbox.libraries import matplotlib_folder, worth_preloading
-from ..store.findings.records import PICTURES, Record
+from ..store.findings.inputs import folder_digest
+from ..store.findings.records import PICTURES, Decision, Record
 from .figure_cache import FigureCache
 
 if TYPE_CHECKING:
@@ -61,14 +63,16 @@ class Job:
     student: str
     submitted: Path
     autograded: Path
+    work: str  # the digest that their files are expected to have
     identifiers: list[str]
-    notebooks: dict[str, tuple[str, int] | None]  # those to grade, each with the assistant's decision
+    notebooks: dict[str, Decision | None]  # those to grade, each with the assistant's decision
 
 
 @dataclass
 class Done:
     records: dict[str, Record] = field(default_factory=dict)
     disturbed: bool = False
+    is_stale: bool = False  # The files were not those expected, or changed while they were read.
 
 
 class Worker:
@@ -136,10 +140,13 @@ class Worker:
         except CourseError:
             raise
         except Exception as error:  # One copy must never stop the batch.
-            return Graded(unknown(notebook, repr(error), f"the grader failed on it with {error!r}"))
+            return Graded(unknown(notebook, job.work, [notice("grader_failed", repr(error))]))
+
+    def _has_changed(self, job: Job) -> bool:
+        return folder_digest(job.submitted, self.setup.limits.submission_mb * files.MEGABYTE) != job.work
 
     def grade(self, job: Job) -> Done:
-        inventory, done = self._take_stock(job), Done()
+        done, inventory = Done(is_stale=self._has_changed(job)), self._take_stock(job)
         for notebook in self.setup.master.notebooks:
             if notebook.name not in job.notebooks:
                 continue
@@ -152,6 +159,7 @@ class Worker:
                 files.write(job.autograded / PICTURES / name, picture)
             done.records[notebook.name] = graded.record
             done.disturbed |= graded.disturbed
+        done.is_stale |= self._has_changed(job)
         return done
 
 

@@ -9,7 +9,7 @@ import msgspec
 from ..disk import files
 from .errors import CourseError
 
-VERSION = 2
+VERSION = 3
 
 
 class Versioned(msgspec.Struct, kw_only=True):

@@ -50,6 +50,20 @@ class Master(formats.Versioned):
             return None
         return formats.read(path, Master, lambda content: _from_version_1(course, content))
 
+    def renamed_since(self, last: "Master | None") -> dict[str, str]:
+        """The former name of each new notebook that has most of the cells of one that is gone."""
+
+        def cells(notebook: Notebook) -> set[tuple[str, str]]:
+            return {(cell.id, cell.source) for cell in notebook.cells}
+
+        names, before = {each.name for each in self.notebooks}, last.notebooks if last else []
+        gone, renamed = [old for old in before if old.name not in names], {}
+        for new in (each for each in self.notebooks if each.name not in {old.name for old in before}):
+            for old in [old for old in gone if len(cells(old) & cells(new)) > len(old.cells) / 2][:1]:
+                renamed[new.name] = old.name
+                gone.remove(old)
+        return renamed
+
     def is_current(self, course: Course) -> bool:
         """Whether the notebooks that are wanted were built from source/ as it now is."""
         built = {notebook.name: notebook.source_digest for notebook in self.notebooks}

@@ -64,13 +64,15 @@ class Build(_Stage):
 
 class Grade(_Stage):
     def run(self, course: Course, assignment: str) -> None:
-        count, everyone = grade(course, assignment, force=self.converter.force)
-        if not any(standing.inputs for standing in everyone):
+        done = grade(course, assignment, force=self.converter.force)
+        if not any(standing.work for standing in done.everyone):
             raise CourseError(f"Nothing in submitted/ matches the students wanted for {assignment}.")
-        self.converter.log.info("Graded %d notebooks of %s", count, assignment)
+        self.converter.log.info("Graded %d notebooks of %s", done.count, assignment)
+        for change in done.changes:
+            self.converter.log.warning("Total changed for %s", change)
         causes = [
             f"{standing.person.id}: {cause}"
-            for standing in everyone
+            for standing in done.everyone
             for cause in standing.causes_in(course.wants_notebook)
         ]
         if causes:

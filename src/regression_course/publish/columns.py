@@ -53,7 +53,7 @@ class QuestionColumn:
         if copy is None or copy.marks[self.cell].cancelled:
             return False
         answers = (answer for answer in copy.record.answers if answer.cell == self.cell)
-        is_ruled = any(copy.record.ruling(answer).share is not None for answer in answers)
+        is_ruled = any(copy.given(self.cell, answer.name).score is not None for answer in answers)
         return copy.marks[self.cell].is_touched or is_ruled
 
     def answer_seal(self, standing: Standing) -> str:

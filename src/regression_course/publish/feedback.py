@@ -18,7 +18,8 @@ from ..model.settings import MarkingSettings, section
 from ..store.final.copies import DROPPED
 from ..store.final.lateness import TIMESTAMP_FILE, local_time
 from ..store.final.standing import ABSENT, Standing, standings, worth
-from ..store.findings.records import PICTURES, WHOLE, points_met
+from ..store.findings.records import PICTURES, WHOLE
+from ..store.judgements.slots import points_met
 from ..views.markup import TEMPLATES, WITH_SOLUTIONS
 from ..views.progress import track
 from ..views.statement import statement

@@ -13,12 +13,13 @@ from ..disk.sheets import UnreadableSheet, read_sheets
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import Master
-from ..store.final.copies import kept, parse_mark
+from ..store.final.copies import parse_mark
 from ..store.final.standing import Standing, standings
 from ..store.findings.records import SAME_MARK
 from ..store.gradebook import Gradebook
 from ..store.judgements import editing, history
-from ..store.judgements.history import Change, Slot
+from ..store.judgements.history import Change
+from ..store.judgements.slots import Slot, kept
 from .columns import KEY_COLUMN, QuestionColumn, as_shown, question_columns, seal, totals_of
 
 MOST_PROBLEMS_LISTED = 50
@@ -123,11 +124,7 @@ class _Reader:
             old = change.on_scale_of(copy.marks[slot.cell].worth).old
             return (old.score or 0) + (old.extra_credit or 0)
         return sum(
-            (
-                change.on_scale_of(each.out_of).old.score
-                if each.name == slot.answer
-                else copy.record.points(each)
-            )
+            (change.on_scale_of(each.out_of).old.score if each.name == slot.answer else copy.points_of(each))
             or 0
             for each in copy.record.answers
             if each.cell == slot.cell

@@ -49,7 +49,7 @@ def _items(master: Master, everyone: list[Standing], cancelled: Cancelled) -> li
             if (copy := standing.current_copies.get(notebook.name))
             and (copy.record.handed_in or copy.is_touched)
             and not copy.is_marked_whole
-            and (copy.complete or not copy.record.problem)
+            and (copy.complete or not copy.record.is_unsettled)
         }
         for cell in notebook.graded_cells:
             if not cell.points or (notebook.name, cell.id) in cancelled:

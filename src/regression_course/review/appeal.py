@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ..grade.record.handwork import fenced
+from ..disk.files import fenced
 from ..model.cells import Cell
 from ..model.notebook import Notebook
 from ..store.final.copies import MarkedCopy
 from ..store.final.standing import Standing, worth
 from ..store.findings.records import Answer
 from ..views.markup import TEMPLATES, inline, markdown, students_markdown
-from .questions import Member, marked_member, picture_addresses, right_answer, ruled_member
+from .questions import Member, member_of, picture_addresses, right_answer
 
 
 class OwnMark(msgspec.Struct, kw_only=True):
@@ -38,17 +38,17 @@ class OwnNotebook(msgspec.Struct):
     marks: list[OwnMark]
 
 
-def _ruling(standing: Standing, notebook: Notebook, copy: MarkedCopy, answer: Answer) -> OwnMark:
+def _ruling(standing: Standing, notebook: Notebook, copy: MarkedCopy, cell: Cell, answer: Answer) -> OwnMark:
     return OwnMark(
         notebook=notebook.name,
         cell=answer.cell,
         answer=answer.name,
-        title=str(inline(f"`{answer.name}`, which the grader could not read")),
+        title=str(inline(f"`{answer.name}`, which a person rules on")),
         html=str(students_markdown(fenced(answer.typed))),
         model=right_answer(notebook, answer),
         points=answer.out_of,
-        earned=copy.record.points(answer),
-        member=ruled_member(standing, copy, answer),
+        earned=copy.points_of(answer),
+        member=member_of(standing, copy, cell, answer.name),
     )
 
 
@@ -60,7 +60,7 @@ def _marks(standing: Standing, notebook: Notebook, cell: Cell) -> Iterator[OwnMa
         title=str(inline(" · ".join(filter(None, [cell.part.title, f"`{cell.id}`"])))),
         points=cell.points,
         cancelled=standing.cancelled.get((notebook.name, cell.id), ""),
-        member=marked_member(standing, copy, cell),
+        member=member_of(standing, copy, cell),
     )
     if copy is None:
         yield own
@@ -68,7 +68,7 @@ def _marks(standing: Standing, notebook: Notebook, cell: Cell) -> Iterator[OwnMa
     record, mark = copy.record, copy.marks[cell.id]
     answers = [answer for answer in record.answers if answer.cell == cell.id]
     own.automatic, own.earned = mark.automatic, mark.points
-    own.pictures = picture_addresses(standing, copy, cell)
+    own.pictures = picture_addresses(standing, record.pictures.get(cell.id, []))
     if cell.by_hand:
         own.html = str(students_markdown(record.texts.get(cell.id, "")))
         own.model = str(markdown(record.models.get(cell.id, "")))
@@ -76,7 +76,10 @@ def _marks(standing: Standing, notebook: Notebook, cell: Cell) -> Iterator[OwnMa
         own.html = TEMPLATES.get_template("review/answers.html").render(answers=answers, record=record)
     yield own
     if mark.by_hand is None and not mark.cancelled:
-        yield from (_ruling(standing, notebook, copy, answer) for answer in answers if answer.is_doubtful)
+        ruled = (
+            each for each in answers if each.is_doubtful or copy.given(cell.id, each.name).score is not None
+        )
+        yield from (_ruling(standing, notebook, copy, cell, answer) for answer in ruled)
 
 
 def own_notebook(standing: Standing, notebook: Notebook) -> OwnNotebook:

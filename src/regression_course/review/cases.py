@@ -8,11 +8,10 @@ from msgspec.structs import replace
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..model.notebook import Notebook
-from ..store.final.copies import kept
 from ..store.final.standing import Standing
 from ..store.findings.records import WHOLE
 from ..store.judgements.editing import Editor, Overtaken, merged, slot_of
-from ..store.judgements.history import Given, Slot
+from ..store.judgements.slots import Given, Slot, kept
 
 
 class CaseOutcome(msgspec.Struct):
@@ -54,18 +53,19 @@ def cases(master: Master, standing: Standing) -> Iterator[Case]:
         yield Case(*who, cause)
     for notebook in () if standing.outdated else master.notebooks:
         copy = standing.current_copies.get(notebook.name)
-        if copy is None or not (copy.record.problem or notebook.name in standing.decisions):
+        if copy is None or not copy.record.problems:
             continue
         record, counted = copy.record, _counted(standing, notebook)
-        case = Case(*who, record.problem, notebook.name, copy.id, record.evidence, record.options)
+        options = [(str(option), option.points) for option in record.options]
+        case = Case(*who, record.cause, notebook.name, copy.id, record.evidence, options)
         case.points, case.outcome.comment = sum(counted.values()), copy.comment(WHOLE)
         case.has_cancelled = len(counted) < len(notebook.graded_cells)
-        if record.problem:
+        if record.chosen is None:
             case.outcome.score = _total([copy.marks[cell].by_hand for cell in counted])
             yield replace(case, is_settled=copy.complete)
-        elif settlement := record.settlement:
-            case.evidence, case.outcome.option = standing.decisions[notebook.name]
-            yield replace(case, problem=settlement.problem, chosen=settlement.option, is_settled=True)
+        else:
+            case.outcome.option = standing.decisions[notebook.name][1]
+            yield replace(case, chosen=str(record.chosen), is_settled=True)
 
 
 def settle(

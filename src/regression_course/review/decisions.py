@@ -13,7 +13,8 @@ from ..store.final.copies import DROPPED, POINTS_FOR_ALL
 from ..store.final.standing import cancelled_questions, worth
 from ..store.gradebook import Gradebook
 from ..store.judgements import editing
-from ..store.judgements.history import Change, Given, Slot
+from ..store.judgements.history import Change
+from ..store.judgements.slots import Given, Slot
 from ..store.students import people
 from ..store.students.people import Person
 

@@ -18,7 +18,8 @@ from ..store.findings.records import PICTURES, SAME_MARK
 from ..store.gradebook import Gradebook
 from ..store.judgements import editing, history
 from ..store.judgements.editing import Overtaken, merged
-from ..store.judgements.history import Change, Given, Slot
+from ..store.judgements.history import Change
+from ..store.judgements.slots import Given, Slot
 from ..views.markup import WITH_SOLUTIONS
 from . import cases
 from .appeal import own_notebook
@@ -157,7 +158,7 @@ class Desk:
                     given = replace(held[slot], comment=merged(seen.comment, text, now.comment))
                     if mark is not None and merged(seen.score, score, now.score) != now.score:
                         given = replace(given, score=score, ticks=())
-                    if rubric and ticks and given.score == score:
+                    if ticks and len(ticks) == len(rubric) and given.score == score:
                         met = merged(seen.ticks, ticks, now.ticks or seen.ticks) or ticks
                         lines = (point.text for point in rubric)
                         given = replace(given, ticks=tuple(zip(lines, map(bool, met), strict=True)))

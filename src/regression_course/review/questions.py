@@ -14,14 +14,14 @@ import numpy as np
 from regression_tutor.text import simplified
 
 from ..disk import files
-from ..grade.record.handwork import fenced
+from ..disk.files import fenced
 from ..model.cells import Cell, HandMarked, RubricPoint, WrittenAnswer
 from ..model.master import Master
 from ..model.notebook import Notebook
 from ..store.final.copies import MarkedCopy
 from ..store.final.standing import Standing
-from ..store.findings.records import NO_WORK, Answer, points_met
-from ..store.judgements.history import Given
+from ..store.findings.records import NO_WORK, Answer, Record, Referral
+from ..store.judgements.slots import Given, points_met
 from ..views.markup import inline, markdown, students_markdown
 from ..views.statement import statement
 
@@ -32,7 +32,7 @@ KEY_LENGTH = 12  # Enough of a digest to tell one question's answers apart.
 NO_WORK_FOUND = "Nothing was added below this task. The work may be elsewhere: open the copy in Formgrader."
 
 Marked = list[tuple[Standing, MarkedCopy]]
-Doubtful = tuple[Standing, MarkedCopy, Answer]
+Referred = tuple[Standing, MarkedCopy, Referral]
 
 
 class Member(msgspec.Struct):
@@ -56,6 +56,18 @@ class Related(msgspec.Struct):
     count: int
 
 
+class Asked(msgspec.Struct):
+    """Of a part that is to be read, the answer that is being ruled on."""
+
+    key: str
+    cell: str
+    answer: str
+    prompt: str
+    points: float
+    rubric: list[RubricPoint]
+    found: float = 0  # the grader's points
+
+
 class Group(msgspec.Struct):
     key: str
     html: str
@@ -65,13 +77,14 @@ class Group(msgspec.Struct):
     pictures: list[str] = []  # addresses, relative to the page's own
     related: list[Related] = []
     earlier: list[float] = []  # marks set aside when the answer changed
+    part: str = ""  # shared by the groups that are one look at a part
+    asked: Asked | None = None
 
 
 class ReviewQuestion(msgspec.Struct, kw_only=True):
     key: str
     notebook: str
     cell: str
-    answer: str = ""  # the name of an automatic answer that could not be read
     title: str
     prompt: str
     pictures: list[str]  # of the statement
@@ -94,22 +107,24 @@ def rubric_of(cell: Cell | None) -> list[RubricPoint]:
     return cell.rubric if isinstance(cell, HandMarked) else []
 
 
-def marked_member(standing: Standing, copy: MarkedCopy | None, cell: Cell) -> Member:
+def member_of(standing: Standing, copy: MarkedCopy | None, cell: Cell, answer: str = "") -> Member:
     if copy is None:
         return Member(standing.name, standing.person.id, "", NO_WORK)
-    score, record = copy.marks[cell.id].by_hand, copy.record
-    ticks = points_met(rubric_of(cell), record.ticks.get(cell.id, ()), score)
-    who = standing.name, standing.person.id, copy.id
-    return Member(*who, record.fingerprints[cell.id], score, copy.comment(cell.id), ticks)
+    member = Member(standing.name, standing.person.id, copy.id, copy.slot(cell.id, answer).basis)
+    return member.holding(copy.given(cell.id, answer), rubric_of(cell))
 
 
-def ruled_member(standing: Standing, copy: MarkedCopy, answer: Answer) -> Member:
-    who = standing.name, standing.person.id, copy.id
-    return Member(*who, answer.fingerprint, copy.record.points(answer), copy.record.ruling(answer).comment)
+def picture_addresses(standing: Standing, names: list[str]) -> list[str]:
+    return [f"picture/{quote(standing.person.id)}/{name}" for name in names]
 
 
-def picture_addresses(standing: Standing, copy: MarkedCopy, cell: Cell) -> list[str]:
-    return [f"picture/{quote(standing.person.id)}/{name}" for name in copy.record.pictures.get(cell.id, [])]
+def _set_aside(marked: Marked, cell: str, answer: str = "") -> list[float]:
+    return [round(score, 4) for _, copy in marked if (score := copy.set_aside(cell, answer)) is not None]
+
+
+def _rubric_lines(cell: HandMarked) -> list[RubricPoint]:
+    lines = [RubricPoint(point.points, str(inline(point.text))) for point in cell.rubric]
+    return lines or [RubricPoint(cell.points, "Full marks")]
 
 
 def right_answer(notebook: Notebook, answer: Answer) -> str:
@@ -172,16 +187,15 @@ def _written_groups(
     for key in (keys[rank] for rank in similar_together([key[0] for key in keys])):
         members = alike[key]
         record = members[0][1].record
-        aside = [mark for _, copy in members for mark in copy.record.set_aside.get(cell.id, [])[-1:]]
         group = Group(
             key=files.digest(key)[:KEY_LENGTH],
             html=str(students_markdown(record.texts[cell.id])),
             model=str(markdown(record.models[cell.id])),
-            members=[marked_member(standing, copy, cell) for standing, copy in members],
+            members=[member_of(standing, copy, cell) for standing, copy in members],
             note="" if record.texts[cell.id] else NO_WORK_FOUND,
-            pictures=picture_addresses(*members[0], cell),
+            pictures=picture_addresses(members[0][0], record.pictures.get(cell.id, [])),
             related=_related(same_part | quoted, members),
-            earlier=[round(mark.score, 4) for mark in aside if mark.score is not None],
+            earlier=_set_aside(members, cell.id),
         )
         groups.append(group)
     return groups
@@ -190,10 +204,10 @@ def _written_groups(
 def _hand_marked(notebook: Notebook, cell: HandMarked, marked: Marked, source: Path) -> Listed:
     alike: dict[tuple[str, ...], Marked] = defaultdict(list)
     for standing, copy in marked:
-        if copy.record.scores[cell.id] is None:
+        is_in_a_part = any((cell.id, "") in referral.questions for referral in copy.record.referrals)
+        if copy.record.scores[cell.id] is None and not is_in_a_part:
             alike[_likeness(cell, copy)].append((standing, copy))
     asked = statement(notebook, cell, source)
-    rubric = [RubricPoint(point.points, str(inline(point.text))) for point in cell.rubric]
     question = ReviewQuestion(
         key=f"{notebook.name}/{cell.id}",
         notebook=notebook.name,
@@ -202,50 +216,87 @@ def _hand_marked(notebook: Notebook, cell: HandMarked, marked: Marked, source: P
         prompt=str(inline(asked.prompt)),
         pictures=asked.pictures,
         points=cell.points,
-        rubric=rubric or [RubricPoint(cell.points, "Full marks")],
+        rubric=_rubric_lines(cell),
         count=len(alike),
         done=sum(all(copy.marks[cell.id].by_hand is not None for _, copy in own) for own in alike.values()),
     )
     return Listed(question, partial(_written_groups, notebook, cell, alike))
 
 
-def _doubtful_groups(notebook: Notebook, alike: dict[str, list[Doubtful]]) -> list[Group]:
-    groups = []
-    for fingerprint, members in sorted(alike.items(), key=lambda pair: -len(pair[1])):
-        answer = members[0][2]
-        group = Group(
-            key=fingerprint[:KEY_LENGTH],
-            html=str(students_markdown(fenced(answer.typed))),
-            model=right_answer(notebook, answer),
-            members=[ruled_member(*member) for member in members],
-            note=answer.message,
-            related=_related(set(notebook.labels) - {answer.name}, [member[:2] for member in members]),
+def _open(copy: MarkedCopy, referral: Referral) -> list[tuple[str, str]]:
+    """A mark for a whole cell stands for the rulings on its answers."""
+    return [
+        (cell, name)
+        for cell, name in referral.questions
+        if cell not in copy.cancelled and not (name and copy.marks[cell].by_hand is not None)
+    ]
+
+
+def _step(notebook: Notebook, cell: Cell, record: Record, name: str) -> tuple[Asked, str]:
+    """One of a part's open answers, and what it should have been."""
+    key = "/".join(filter(None, [notebook.name, cell.id, name]))
+    if answer := record.answer(name):
+        prompt = str(inline(f"{notebook.labels[name]} (`{name}`)"))
+        return Asked(key, cell.id, name, prompt, answer.out_of, [], answer.points), right_answer(
+            notebook, answer
         )
-        groups.append(group)
+    assert isinstance(cell, HandMarked)
+    asked = Asked(key, cell.id, "", str(inline(cell.prompt)), cell.points, _rubric_lines(cell))
+    return asked, str(markdown(record.models[cell.id]))
+
+
+def _referred_groups(notebook: Notebook, alike: dict[str, list[Referred]]) -> list[Group]:
+    """A part stays on screen while each of its open answers is ruled on."""
+    cells, groups = {cell.id: cell for cell in notebook.cells}, []
+    for part, members in sorted(alike.items(), key=lambda pair: -len(pair[1])):
+        (first, copy, referral), marked = members[0], [member[:2] for member in members]
+        html, related = str(students_markdown(referral.text)), _related(set(notebook.labels), marked)
+        for cell, name in _open(copy, referral):
+            asked, model = _step(notebook, cells[cell], copy.record, name)
+            group = Group(
+                key=f"{part[:KEY_LENGTH]} {name or cell}",
+                part=part[:KEY_LENGTH],
+                asked=asked,
+                html=html,
+                model=model,
+                members=[member_of(*each, cells[cell], name) for each in marked],
+                note="\n".join(map(str, referral.reasons)),
+                pictures=picture_addresses(first, referral.pictures),
+                related=related,
+                earlier=_set_aside(marked, cell, name),
+            )
+            groups.append(group)
     return groups
 
 
-def _to_read(notebook: Notebook, cell: Cell, doubts: list[Doubtful], source: Path) -> Listed:
-    """An automatic answer is a question here only if some student's could not be read."""
-    alike: dict[str, list[Doubtful]] = defaultdict(list)
-    for standing, copy, answer in doubts:
-        alike[answer.fingerprint].append((standing, copy, answer))
-    name = answer.name
+def _to_read(notebook: Notebook, cell: Cell, referred: list[Referred], source: Path) -> Listed:
+    """A part is a question here only if something in it was not read, for some student."""
+    alike: dict[str, list[Referred]] = defaultdict(list)
+    for standing, copy, referral in referred:
+        asked = [
+            (copy.slot(*each).basis, getattr(copy.record.answer(each[1]), "right", ""))
+            for each in _open(copy, referral)
+        ]
+        alike[files.digest(referral.text, asked)].append((standing, copy, referral))
     question = ReviewQuestion(
-        key=f"{notebook.name}/{cell.id}/{name}",
+        key=f"{notebook.name}/{cell.id}/to read",
         notebook=notebook.name,
         cell=cell.id,
-        answer=name,
-        title=str(inline(f"{notebook.short_name} · `{name}` (to read)")),
-        prompt=str(inline(notebook.labels[name])),
+        title=str(inline(f"{notebook.short_name} · {cell.part.title or cell.id} (to read)")),
+        prompt=str(inline(cell.part.title or cell.id)),
         pictures=statement(notebook, cell, source).pictures,
-        points=answer.out_of,
+        points=cell.points,
         count=len(alike),
         done=sum(
-            all(copy.record.points(own) is not None for _, copy, own in same) for same in alike.values()
+            all(
+                copy.given(*each).score is not None
+                for _, copy, referral in same
+                for each in _open(copy, referral)
+            )
+            for same in alike.values()
         ),
     )
-    return Listed(question, partial(_doubtful_groups, notebook, alike))
+    return Listed(question, partial(_referred_groups, notebook, alike))
 
 
 def questions(master: Master, everyone: list[Standing], source: Path) -> Iterator[Listed]:
@@ -253,14 +304,14 @@ def questions(master: Master, everyone: list[Standing], source: Path) -> Iterato
     cancelled = everyone[0].cancelled if everyone else {}
     for notebook in master.notebooks:
         copies = ((standing, standing.current_copies.get(notebook.name)) for standing in everyone)
-        marked = [(standing, copy) for standing, copy in copies if copy and not copy.record.problem]
-        doubts: dict[tuple[str, str], list[Doubtful]] = defaultdict(list)
+        marked = [(standing, copy) for standing, copy in copies if copy and not copy.record.is_unsettled]
+        part_of, by_part = {cell.id: cell.part for cell in notebook.cells}, defaultdict(list)
         for standing, copy in marked:
-            for answer in copy.record.answers:
-                if answer.is_doubtful and copy.marks[answer.cell].by_hand is None:
-                    doubts[answer.cell, answer.name].append((standing, copy, answer))
+            for referral in copy.record.referrals:
+                if still_open := _open(copy, referral):
+                    by_part[part_of[still_open[0][0]]].append((standing, copy, referral))
         for cell in (cell for cell in notebook.graded_cells if (notebook.name, cell.id) not in cancelled):
+            if cell.part in by_part:
+                yield _to_read(notebook, cell, by_part.pop(cell.part), source)
             if isinstance(cell, HandMarked):
                 yield _hand_marked(notebook, cell, marked, source)
-            for name in (name for name in cell.names if (cell.id, name) in doubts):
-                yield _to_read(notebook, cell, doubts[cell.id, name], source)

@@ -8,6 +8,7 @@ import secrets
 from pathlib import Path
 from urllib.parse import unquote
 
+import msgspec
 from jupyter_server.auth.decorator import authorized
 from jupyter_server.base.handlers import JupyterHandler
 from jupyter_server.serverapp import ServerApp
@@ -21,9 +22,9 @@ from ..store.judgements import formgrader
 from ..views.markup import TEMPLATES
 from .desk import Desk, Reply, SaveRefused
 from .presence import Presence
+from .requests import REQUESTS
 
 _READING = ("overview", "student", "history")
-_ACTIONS = (*_READING, "news", "mark", "settle", "undo", "feedback")
 _PRESENCE = Presence()
 # More than the objects of a large class. Looking for cycles among them doubles the time to open.
 OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
@@ -56,18 +57,21 @@ class PictureHandler(_DeskHandler):
 
 
 class ReviewHandler(_DeskHandler):
-    async def _reply(self, assignment: str, action: str, arguments: dict[str, object]) -> None:
-        reply: Reply = {}
+    async def _reply(self, assignment: str, action: str, sent: object) -> None:
+        try:
+            request = msgspec.convert(sent, REQUESTS[action], strict=False)
+        except (KeyError, msgspec.ValidationError) as error:
+            raise web.HTTPError(400, "Malformed request.") from error
+        arguments, reply = msgspec.structs.asdict(request), dict[str, object]()
         try:
             if action == "news":
-                page, answer = str(arguments.pop("page")), str(arguments.pop("answer"))
-                reply["colleagues"] = _PRESENCE.report(assignment, page, answer)
+                reply["colleagues"] = _PRESENCE.report(
+                    assignment, arguments.pop("page"), arguments.pop("answer")
+                )
             reply |= await asyncio.to_thread(getattr(self.desk(assignment), action), **arguments)
         except CourseError as error:
             self.set_status(409)
             reply = {"error": str(error), "now": error.now if isinstance(error, SaveRefused) else None}
-        except (ValueError, TypeError, LookupError, AttributeError) as error:
-            raise web.HTTPError(400, "Malformed request.") from error
         await self.send(reply)
 
     @web.authenticated
@@ -118,7 +122,7 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 def _load_jupyter_server_extension(server: ServerApp) -> None:
     page = url_path_join(server.base_url, "review/([^/]+)")
     routes = [
-        (page + f"(?:/({'|'.join(_ACTIONS)}))?", ReviewHandler),
+        (page + f"(?:/({'|'.join(REQUESTS)}))?", ReviewHandler),
         (page + r"/picture/([^/]+)/([0-9a-f]+\.(png|jpeg|gif|webp))", PictureHandler),
     ]
     server.web_app.add_handlers(".*$", routes)  # type: ignore[no-untyped-call]

@@ -7,7 +7,8 @@ import msgspec
 from ..model.course import Course
 from ..store.final.lateness import local_time
 from ..store.final.standing import Standing
-from ..store.judgements.history import Act, Change, Given
+from ..store.judgements.history import Act, Change
+from ..store.judgements.slots import Given
 
 
 class ActInWords(msgspec.Struct):

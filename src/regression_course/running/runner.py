@@ -10,11 +10,12 @@ from regression_marking import cells
 from regression_marking.marking import Score
 from regression_marking.question import Marked
 from regression_tutor.text import fill
-from regression_tutor.values import Unreadable
+from regression_tutor.values import Plot, Unreadable
 
 from ..disk.files import NotebookJson
 from ..model.cells import AnyCell, HandMarked, TestCell
 from ..model.notebook import Notebook
+from ..model.notices import Notice, notice
 from ..sandbox.process import Abandoned, CellRun, StudentProcess
 from ..sandbox.seeds import seed_everything
 from .deferred import with_deferred_imports
@@ -113,14 +114,15 @@ class Run:
         # By name: the position of an answer's check, and that of the value which is marked.
         self.checked_at: dict[str, int] = {}
         self.settled_at: dict[str, int] = {}
-        self.problems: list[str] = []  # why a failed test may not be the student's fault
+        self.problems: list[Notice] = []  # why a failed test may not be the student's fault
+        self.has_put_back = False  # an answer that a cell had changed
 
     @property
     def marked(self) -> dict[str, Marked]:
         return self.session.marked
 
     @property
-    def obstacles(self) -> list[str]:
+    def obstacles(self) -> list[Notice]:
         """What the student's own cells needed so far that they may have had, and the grader has not."""
         return [run.obstacle for place, run in self.ran.items() if run.obstacle and self.steps[place].is_work]
 
@@ -134,7 +136,7 @@ class Run:
         return step.written if self.notebook.guided else step.source
 
     def run(self, pinned: Mapping[str, object] | None = None) -> "Run":
-        """`pinned` answers are put back whenever a cell gives them another value."""
+        """With `pinned`, those answers and any already checked are put back whenever a cell changes them."""
         seed_everything()
         work = [self._code(step) for step in self.steps if step.is_work and step.is_code]
         self.process.expect("\n".join(step.source for step in self.steps if _runs_beside(step)))
@@ -142,7 +144,7 @@ class Run:
         for position, step in enumerate(self.steps):
             if step.is_code and step.is_work:
                 self._students_cell(position, self._code(step))
-                self._watch(position, step, mentions, pinned or {})
+                self._watch(position, step, mentions, pinned)
             elif step.is_code and step.cell:
                 self._courses_cell(position, self.cells[step.cell.id])
         return self
@@ -164,22 +166,28 @@ class Run:
         if code.strip() and (error := self._beside(position, self.process.run(code, is_students=True)).error):
             self.session.causes |= dict.fromkeys(assigned(code), error)
 
-    def _watch(self, position: int, step: Step, mentions: Counter[str], pinned: Mapping[str, object]) -> None:
+    def _watch(
+        self, position: int, step: Step, mentions: Counter[str], pinned: Mapping[str, object] | None
+    ) -> None:
         """An answer that only its own cell gives is seen at its check, which saves asking twice."""
-        code = self._code(step)
-        checked = _names_checked(code)
-        blank = pinned.keys() & (step.cell.names if step.cell else ())  # The line that gave it may be gone.
-        for name in sorted((assigned(code) | checked | blank) & self.session.forms.keys()):
-            if step.cell is None or mentions[name] > 1 or name in self.session.held or name in pinned:
+        code, held = self._code(step), self.session.held
+        settled = {} if pinned is None else {**held, **pinned}
+        checked, changed = _names_checked(code), self.ran[position].changed if position in self.ran else []
+        blank = settled.keys() & (step.cell.names if step.cell else ())  # The line that gave it may be gone.
+        for name in sorted({*assigned(code), *checked, *blank, *changed} & self.session.forms.keys()):
+            if step.cell is None or mentions[name] > 1 or name in (*held, *settled, *changed):
                 value = self.process.fetch(name)
                 self.sightings[name].append(Sighting(position, value, name in checked))
-                if name in pinned:
-                    self._pin(name, value, pinned[name])
+                if name in settled:
+                    self._put_back(name, value, settled[name])
 
-    def _pin(self, name: str, found: object, wanted: object) -> None:
+    def _put_back(self, name: str, found: object, wanted: object) -> None:
         form = self.session.forms[name]
-        if form.read(found).text != form.read(wanted).text:
+        if callable(wanted) or isinstance(wanted, Plot) or (reading := form.read(wanted)).state != "recorded":
+            return
+        if form.read(found).text != reading.text:
             self.process.assign(name, wanted)
+            self.has_put_back = True
 
     def _courses_cell(self, position: int, cell: AnyCell) -> None:
         if isinstance(cell, TestCell):
@@ -217,7 +225,7 @@ class Run:
             self.checked_at[name] = self.settled_at[name] = position
         if outcome.error is not None:
             if self.namespace.stuck:
-                self.problems.append(f"test {cell.id} failed on a value that cannot cross to it as data")
+                self.problems.append(notice("cannot_cross", cell.id))
             return TestResult(0, [], checked, repr(outcome.error), outcome.error)
         points = cells.stated_points(outcome.value)
         answers = outcome.value.answers if isinstance(outcome.value, Score) else []

@@ -16,8 +16,9 @@ import psutil
 from regression_tutor.values import Unreadable, decode, encode
 
 from ..disk.files import MEGABYTE, NotebookJson
+from ..model.notices import Notice, notice
 from ..model.settings import Limits
-from . import libraries
+from . import libraries, obstacles
 from .channel import Channel
 from .launchers import Launched, Launcher
 from .outputs import OutputFilter
@@ -54,8 +55,9 @@ class _Reply(msgspec.Struct):
     error: str = ""
     late: bool = False
     out_of_memory: bool = False
-    obstacle: str = ""
+    obstacle: tuple[str, str] = ("", "")
     unknown_name: bool = False
+    changed: list[str] = []
     points: float | None = None
     value: Any = None  # as `encode` writes it
 
@@ -64,10 +66,13 @@ class _Reply(msgspec.Struct):
 class CellRun:
     outputs: list[NotebookJson] = field(default_factory=list)
     error: str = ""  # for the student
-    incident: str = ""  # for the assistant
-    obstacle: str = ""  # what the cell needed that the student may have had, and the grader has not
+    incident: str = ""  # the code of a notice for the assistant
+    obstacle: Notice | None = (
+        None  # what the cell needed that the student may have had, and the grader has not
+    )
     unknown_name: bool = False
     points: float | None = None  # the partial credit that a test states
+    changed: list[str] = field(default_factory=list)  # the answers that had a value, and now have another
 
 
 class StudentProcess(contextlib.ExitStack):
@@ -85,7 +90,7 @@ class StudentProcess(contextlib.ExitStack):
         self._survived: list[Request] = []
         self._outputs = OutputFilter(self._limits)
         self._computed = self._waited = 0.0
-        self.incidents: list[str] = []
+        self.incidents: list[Notice] = []
 
     def reset(self) -> None:
         """Forget every variable. Only the teacher's own code may share a process from run to run."""
@@ -180,14 +185,15 @@ class StudentProcess(contextlib.ExitStack):
             reply = self._ask(request)
         except _Died as death:
             outputs = self._outputs.of_cell([("error", str(death))])
-            return CellRun(outputs, str(death), "was stopped, or ended its process")
+            return CellRun(outputs, str(death), "stopped")
         self._survived.append(request)
         outputs = self._outputs.of_cell([(kind, _text(content)) for kind, content in reply.outputs])
         if reply.late:
-            return CellRun(outputs, self._too_slow, "was interrupted at the time limit")
-        error, obstacle = (_text(text[:LONGEST_MESSAGE_KEPT]) for text in (reply.error, reply.obstacle))
-        incident = "reached the limit on memory" if reply.out_of_memory else ""
-        return CellRun(outputs, error, incident, obstacle, reply.unknown_name, reply.points)
+            return CellRun(outputs, self._too_slow, "too_slow")
+        error, code, what = (_text(text[:LONGEST_MESSAGE_KEPT]) for text in (reply.error, *reply.obstacle))
+        incident = "out_of_memory" if reply.out_of_memory else ""
+        obstacle = notice(code, what) if code in obstacles.CODES else None
+        return CellRun(outputs, error, incident, obstacle, reply.unknown_name, reply.points, reply.changed)
 
     def run(self, source: str, is_students: bool) -> CellRun:
         return self._cell({"run": source, "theirs": is_students})
@@ -197,6 +203,12 @@ class StudentProcess(contextlib.ExitStack):
 
     def assign(self, name: str, value: object) -> None:
         self._cell({"assign": name, "value": encode(value)})
+
+    def evaluate(self, expression: str) -> object:
+        """What an expression of the student's gives now."""
+        return (
+            ... if self.run(f"_value = (\n{expression}\n)", is_students=False).error else self.fetch("_value")
+        )
 
     def _value(self, request: Request) -> Any:
         reply = self._ask(request)
@@ -216,7 +228,7 @@ class StudentProcess(contextlib.ExitStack):
                     results[key] = decode(self._value({"call": handle, "arguments": encoded}))
                 except _Died as death:
                     fatal.append(Unreadable(str(death)))
-                    self.incidents.append(f"the function {name} was stopped, or ended its process")
+                    self.incidents.append(notice("function_stopped", name))
             return results[key] if key in results else fatal[0]
 
         request: Request = {"fetch": name, "handle": handle}

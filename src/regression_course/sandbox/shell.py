@@ -18,6 +18,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
+import numpy as np
 from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
@@ -29,6 +30,7 @@ from regression_marking import cells
 from regression_tutor import session
 from regression_tutor.values import Refused, call_quietly, decode, encode, explain
 
+from ..model.notices import Notice, notice
 from . import alarm, obstacles
 from .alarm import OutOfTime
 from .channel import PID_BYTES, Channel
@@ -124,7 +126,7 @@ class _Transformers(TransformerManager):
 
 class StudentShell(InteractiveShell):
     failures: list[BaseException] = []
-    obstacle = ""
+    obstacle: Notice | None = None
 
     def should_run_async(self, raw_cell: str, **details: Any) -> bool:
         """Finding out compiles the cell once more."""
@@ -141,7 +143,7 @@ class StudentShell(InteractiveShell):
         self.obstacle = self.obstacle or obstacles.of_command(command)
 
     def getoutput(self, *_: Any, **__: Any) -> list[str]:
-        self.obstacle = "it reads the output of a system command, which is not run here"
+        self.obstacle = notice("command_output")
         return []
 
     def showtraceback(self, *_: Any, **__: Any) -> None:
@@ -177,26 +179,45 @@ def make_shell() -> StudentShell:
 
 @contextlib.contextmanager
 def _capturing(shell: StudentShell, room: int, errors: io.TextIOBase) -> Iterator[Reply]:
-    OUTPUTS.items, OUTPUTS.room, OUTPUTS.failed_test, shell.failures, shell.obstacle = [], room, False, [], ""
+    OUTPUTS.items, OUTPUTS.room, OUTPUTS.failed_test, shell.failures, shell.obstacle = (
+        [],
+        room,
+        False,
+        [],
+        None,
+    )
     reply: Reply = {}
     with contextlib.redirect_stdout(OUTPUTS), contextlib.redirect_stderr(errors):
         yield reply
     failures = shell.failures
+    obstacle = next(filter(None, map(obstacles.of_failure, failures)), shell.obstacle)
     reply |= {
         "outputs": OUTPUTS.items,
         "error": explain(failures[-1]) if failures else "",
         "late": any(isinstance(failure, OutOfTime) for failure in failures),
-        "obstacle": next(filter(None, map(obstacles.of_failure, failures)), shell.obstacle),
+        "obstacle": [obstacle.code, "".join(obstacle.values)] if obstacle else ["", ""],
         "out_of_memory": any(isinstance(failure, MemoryError) for failure in failures),
         "unknown_name": any(isinstance(failure, NameError) for failure in failures),
     }
 
 
+def _answers(shell: StudentShell) -> dict[str, tuple[object, object]]:
+    """Each with its content, if that can change in place."""
+    values = {name: shell.user_ns[name] for name in session.current().forms if name in shell.user_ns}
+    return {name: (each, type(each) in (list, np.ndarray) and encode(each)) for name, each in values.items()}
+
+
 def run_cell(shell: StudentShell, source: str, room: int, is_students: bool = False) -> Reply:
-    _Compiler.is_students = is_students
+    _Compiler.is_students, before = is_students, _answers(shell) if is_students else {}
     with _capturing(shell, room, OUTPUTS) as reply:
         shell.obstacle = obstacles.of_code(source)
         shell.run_cell(source)  # type: ignore[no-untyped-call]
+    after = _answers(shell) if before else {}
+    reply["changed"] = [
+        name
+        for name, (value, content) in before.items()
+        if name not in after or after[name][0] is not value or after[name][1] != content
+    ]
     return reply
 
 

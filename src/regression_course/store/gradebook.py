@@ -9,8 +9,9 @@ import sqlalchemy as sa
 
 from ..model import formats
 from ..model.course import Course
+from ..model.engine import Engine
 from ..model.errors import CourseError
-from .tables import FORMAT, OUR_TABLES
+from .tables import FORMAT, JUDGEMENTS, OUR_TABLES
 
 WAIT_SECONDS = 600  # For another program to let go of the gradebook.
 
@@ -55,6 +56,7 @@ class Transaction:
 class Gradebook:
     def __init__(self, course: Course) -> None:
         self.sqlite, self._is_checked = course.db_url.startswith("sqlite"), False
+        self._course = course
         options = {"timeout": WAIT_SECONDS} if self.sqlite else {}
         try:
             self.engine = sa.create_engine(course.db_url, connect_args=options, poolclass=sa.NullPool)
@@ -82,13 +84,18 @@ class Gradebook:
         return names
 
     def _upgrade(self) -> None:
-        """Once for a gradebook of an earlier version, or of plain nbgrader: add the tables that it lacks."""
+        """Once, for a gradebook of an earlier version or of plain nbgrader. It is all done, or none of it."""
         tables = self.tables()
         if "assignment" not in tables:
             raise CourseError("The gradebook is empty or gone. Run `regcourse build` to create it.")
-        if not tables >= set(OUR_TABLES.tables):
+        if JUDGEMENTS.name not in tables:
             with self._connection(writing=True) as connection:
+                if sa.inspect(connection).has_table(JUDGEMENTS.name):
+                    return  # Another command has just done it.
+                from .migration import migrate
+
                 OUR_TABLES.create_all(connection)
+                migrate(Transaction(connection), str(Engine.of(self._course, code="")))
                 connection.execute(FORMAT.delete())
                 connection.execute(FORMAT.insert(), {"version": formats.VERSION})
 
@@ -100,3 +107,17 @@ class Gradebook:
             self._is_checked = True
         with self._connection(writing) as connection:
             yield Transaction(connection)
+
+
+def stored_cells(course: Course, assignment: str) -> list[str]:
+    """The checksum of each cell that the gradebook knows of the assignment."""
+    gradebook = Gradebook(course)
+    if "source_cell" not in gradebook.tables():
+        return []
+    with gradebook.transaction() as transaction:
+        rows = transaction.rows(
+            """SELECT s.checksum FROM source_cell s JOIN notebook n ON n.id = s.notebook_id
+            JOIN assignment a ON a.id = n.assignment_id WHERE a.name = :assignment""",
+            assignment=assignment,
+        )
+        return sorted(str(checksum) for (checksum,) in rows)

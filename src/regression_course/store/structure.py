@@ -3,10 +3,11 @@
 import json
 import os
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 from unittest import mock
 
+from msgspec.structs import replace
 from nbgrader import api
 from sqlalchemy.orm import Session
 
@@ -15,9 +16,11 @@ from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..model.notebook import Notebook
-from .counts import plural
-from .findings.records import Record
+from ..model.notices import plural
+from .final.copies import MarkedCopy
 from .gradebook import Gradebook, Transaction
+from .judgements import saving
+from .tables import CANCELLATIONS, DECISIONS
 
 
 def _create(course: Course) -> None:
@@ -43,26 +46,15 @@ def _remove_cell(session: Session, stored: Any) -> None:
         session.delete(entry)
 
 
-def _rescale_set_aside(session: Session, stored: Any, factor: float) -> int:
-    transaction, count = Transaction(session.connection()), 0
-    for copy, text in transaction.rows(
-        """SELECT r.copy_id, r.record FROM regcourse_record r JOIN submitted_notebook sn ON sn.id = r.copy_id
-        WHERE sn.notebook_id = :notebook""",
-        notebook=stored.notebook_id,
-    ):
-        record = Record.from_json(text)
-        if aside := record.set_aside.get(stored.name):
-            for mark in aside:
-                mark.score = mark.score and mark.score * factor
-                mark.extra_credit = mark.extra_credit and mark.extra_credit * factor
-            count += sum(mark.score is not None for mark in aside)
-            statement = "UPDATE regcourse_record SET record = :record WHERE copy_id = :copy"
-            transaction.run(statement, record=record.to_json(), copy=copy)
-    return count
+def _copies(session: Session, notebook: Any) -> Iterable[MarkedCopy]:
+    transaction = Transaction(session.connection())
+    return (
+        saving.Copies(transaction, notebook.assignment.name).load(transaction, None, [notebook.name]).values()
+    )
 
 
 def _rescale(session: Session, stored: Any, points: float) -> Iterator[str]:
-    """Marks by hand keep their share of a question whose points change. Rulings are shares already."""
+    """Marks by hand keep their share of a question whose points change. This keeps nbgrader's in step."""
     if points == stored.max_score:
         return
     question = f"{stored.notebook.name}, cell {stored.name}"
@@ -88,7 +80,7 @@ def _rescale(session: Session, stored: Any, points: float) -> Iterator[str]:
         grade.manual_score *= factor
     for grade in credited:
         grade.extra_credit *= factor
-    aside = _rescale_set_aside(session, stored, factor)
+    aside = sum(copy.set_aside(stored.name) is not None for copy in _copies(session, stored.notebook))
     counts = {
         f"{plural(len(marked), 'mark')} by hand": len(marked),
         plural(len(credited), "extra credit"): len(credited),
@@ -132,7 +124,26 @@ def _update_cells(session: Session, stored: Any, notebook: Notebook) -> list[str
     return changes
 
 
+def _rename(session: Session, row: Any, name: str) -> str:
+    transaction, assignment, old = Transaction(session.connection()), row.assignment.name, row.name
+    saving.move(
+        transaction,
+        assignment,
+        None,
+        lambda slot: replace(slot, notebook=name) if slot.notebook == old else slot,
+    )
+    for table in (DECISIONS, CANCELLATIONS):
+        transaction.connection.execute(table.delete().filter_by(assignment=assignment, notebook=name))
+        transaction.connection.execute(
+            table.update().filter_by(assignment=assignment, notebook=old).values(notebook=name)
+        )
+    row.name = name
+    session.flush()
+    return f"{old} is now {name}, with its marks"
+
+
 def _update_assignment(session: Session, course: Course, master: Master) -> list[str]:
+    renamed = master.renamed_since(Master.last_built(course, master.assignment))
     assignment = session.query(api.Assignment).filter_by(name=master.assignment).one_or_none()
     if assignment is None and not course.config.GenerateAssignment.get("create_assignment", True):
         raise CourseError(
@@ -142,7 +153,11 @@ def _update_assignment(session: Session, course: Course, master: Master) -> list
         session.add(api.Course(id=course.course_id))
     assignment = assignment or api.Assignment(master.assignment, course_id=course.course_id)
     session.add(assignment)
-    stored, changes = {notebook.name: notebook for notebook in assignment.notebooks}, []
+    rows = {row.name: row for row in assignment.notebooks}
+    changes = [
+        _rename(session, rows[old], name) for name, old in renamed.items() if old in rows and name not in rows
+    ]
+    stored = {notebook.name: notebook for notebook in assignment.notebooks}
     for notebook in master.notebooks:
         row = stored.pop(notebook.name, None) or api.Notebook(name=notebook.name, assignment=assignment)
         row.kernelspec = json.dumps(notebook.metadata.get("kernelspec", {}))

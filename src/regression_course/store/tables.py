@@ -1,4 +1,4 @@
-"""Our tables of marks, which stand beside nbgrader's in its gradebook."""
+"""Our tables, which stand beside nbgrader's in its gradebook."""
 
 import sqlalchemy as sa
 
@@ -12,6 +12,16 @@ RECORDS = sa.Table(
     sa.Column("inputs", sa.String(64), nullable=False),
     sa.Column("engine", sa.String(64), nullable=False),
     sa.Column("record", sa.Text, nullable=False),
+)
+# Marks, comments, ticks and rulings. Each holds for one input of the student's, and is kept if that changes.
+JUDGEMENTS = sa.Table(
+    "regcourse_judgement",
+    OUR_TABLES,
+    *(sa.Column(name, sa.String(128), primary_key=True) for name in ("assignment", "student_id", "notebook")),
+    *(sa.Column(name, sa.String(128), primary_key=True) for name in ("cell", "answer")),
+    sa.Column("basis", sa.Text, primary_key=True),
+    sa.Column("saved", sa.Float, nullable=False),  # seconds since 1970
+    sa.Column("judgement", sa.Text, nullable=False),
 )
 DECISIONS = sa.Table(
     "regcourse_decision",
@@ -39,7 +49,7 @@ CANCELLATIONS = sa.Table(
     sa.Column("cell", sa.String(128), primary_key=True),
     sa.Column("outcome", sa.String(32), nullable=False),
 )
-# Rows are only ever added. An act is one save or command, with a row for each thing that it changed.
+# No row is ever deleted. An act is one save or command, with a row for each thing that it changed.
 HISTORY = sa.Table(
     "regcourse_history",
     OUR_TABLES,

@@ -65,6 +65,10 @@ class Kind(Generic[FormT]):
         """What a value that is not right shows."""
         return Effort.UNSURE if marked.verdict.status == "unsupported" else Effort.WORK
 
+    def is_plainly_wrong(self, question: Question, given: Any) -> bool:
+        """Whether what is not of the right form holds nothing of the right answer either."""
+        return False
+
     def near_miss(self, marked: Marked, shows_working: bool) -> str:
         """Why a wrong value may deserve marks all the same: "near", "reversed" or "percentage"."""
         return ""

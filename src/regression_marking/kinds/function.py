@@ -57,6 +57,18 @@ class FunctionKind(Kind[Function]):
             "wrong", float(right.mean()), f"{_ELSEWHERE}, le résultat est faux. {question.pointer}"
         )
 
+    def is_plainly_wrong(self, question: Question, given: Any) -> bool:
+        """An array where one number is due, with that number nowhere in it."""
+        if not callable(given) or self.form.returns.is_list or self.form.on_paper:
+            return False
+        for case, target in zip(question.cases, question.expected_results, strict=True):
+            result = given(*case)
+            if not isinstance(result, np.ndarray) or np.size(target) > 1:
+                return False
+            if close(np.ravel(result), target, self.form.returns.decimals).any():
+                return False
+        return True
+
     def slips(self, question: Question, earlier: Earlier) -> Iterator[tuple[Any, str]]:
         return ((slip, message) for message, slip in question.slips.items())
 

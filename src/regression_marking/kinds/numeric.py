@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -130,13 +131,14 @@ class _Numeric(Kind[FormT]):
 
     def effort(self, marked: Marked) -> Effort:
         question, value, status = marked.question, marked.reading.value, marked.verdict.status
-        if self.is_no_attempt(question, value):
-            return Effort.NONE
-        if status != "wrong":
-            return super().effort(marked)
         given, decimals = self._flat(value), self.form.decimals_for(question.expected)
+        is_idle = self.is_no_attempt(question, value)
+        if status not in ("wrong", "slip") or (status == "slip" and not is_idle):
+            return Effort.NONE if is_idle else super().effort(marked)
         if any(self._close(given, each.value).all() for each in consequences(question, marked.earlier)):
-            return Effort.NONE  # It follows from what is no attempt, or it would not be wrong.
+            return Effort.NONE  # It follows from what is no attempt, or it would have been paid.
+        if is_idle:  # A known slip may give 0.
+            return Effort.UNSURE if status == "slip" and given.size == 1 else Effort.NONE
         is_copied = any(np.array_equal(value, number) for number in question.data)
         paid, slips = (map(self._flat, values) for values in (self._paid(marked), self._slips(marked)))
         is_ordinary = any(
@@ -152,7 +154,8 @@ class _Numeric(Kind[FormT]):
 
     def near_miss(self, marked: Marked, shows_working: bool) -> str:
         value, given = marked.reading.value, np.ravel(marked.reading.value)
-        for target in self._paid(marked):
+        trusting = replace(marked.question, least_effort=Effort.UNSURE)
+        for target in self._paid(replace(marked, question=trusting)):
             if likeness.is_very_near(given, np.ravel(target), self.form.decimals_for(target), shows_working):
                 return "near"
             if self._close(given[::-1], target).all():

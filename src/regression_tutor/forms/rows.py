@@ -55,7 +55,9 @@ class Row(Numeric):
     def parse(self, given: Any) -> Any:
         if isinstance(given, str):
             return self.read_line(given, None)[0]
-        if isinstance(given, dict):
+        if type(given) is int and given == 0:  # « Elles sont toutes nulles. »
+            given = [0] * self.length
+        elif isinstance(given, dict):
             given = self._by_label(list(given), list(given.values())) or given
         elif isinstance(given, NotedArray) and given.labels:
             given = self._by_label(given.labels, given.tolist()) or given

@@ -11,6 +11,7 @@ from .arithmetic import Scope
 from .grammar import Parser, Piece, Precision
 from .sentences import without_reason, without_subject
 from .tokens import CLOSING, OPENING, Token, bare, has_decimal_comma, tokenize
+from .words import INFINITY
 
 LONGEST_LINE = 10_000  # Characters: several hundred values.
 MOST_TOKENS_TRIED = 30_000  # Over all the readings of one line, which keeps it under a second.
@@ -119,6 +120,8 @@ def calculate(
     """
     if len(text) > LONGEST_LINE:
         raise Doubt(f"la ligne dépasse {LONGEST_LINE} caractères")
+    if INFINITY.fullmatch(bare(text)):
+        raise Refused("un nombre fini est attendu")
     tokens = _tidied(without_subject(tokenize(without_reason(bare(text)))), several)
     found: list[tuple[Any, Piece]] = []
     refusals: list[Refused] = []

@@ -180,7 +180,10 @@ class Parser(Cursor):
                 asked = self.decimals(result)
                 decimals = max(asked, last.decimals or asked)
                 with contextlib.suppress(Unknown):
-                    if agree(working := step.value(), result, decimals):
+                    working = step.value()
+                    # One decimal short, it must be the working rounded, and not merely near it.
+                    is_short = last.decimals == asked - 1 > 0 and agree(2 * working, 2 * result, asked - 1)
+                    if is_short or agree(working, result, decimals):
                         worked_out.append(working)
                     elif EULER not in step.python:  # In `Σe^2 = 0,5`, e was a residual after all.
                         raise contradiction(working, result)

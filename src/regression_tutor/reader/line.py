@@ -124,7 +124,7 @@ class TypedLine:
             try:
                 return self.form.read_line(self.text, self.namespace)
             except Refused as refusal:
-                if isinstance(error, ZeroDivisionError):
+                if isinstance(error, ZeroDivisionError) or not isinstance(refusal, Doubt):
                     raise refusal from None
             self._refuse_split_number()
             raise

@@ -21,7 +21,7 @@ WORDS_OF_A_REMARK = 3  # A shorter text in some code is an option, a label or a 
 _WAYS_TO_LOOK = {"print", "display", "verifier", "len", "type", "round", "head", "shape", "format", "str"}
 _NO_VALUE = ("None", "True", "False", "np.nan")
 _A_MAGIC = re.compile(r"\s*[%!?][^=]*(==.*)?", re.DOTALL)
-_A_SIGN = re.compile(r"[=+*/^√×÷²_]|\w[(\[]|\w\.\w|\s-\s|\breturn\b")
+_A_SIGN = re.compile(r"^--|^—|[=+*/^√×÷²_]|\w[(\[]|\w\.\w|\s-\s|\breturn\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,21 +39,30 @@ class Passage:
         return bool(_A_SIGN.search(self.text))
 
     @property
+    def describes_a_calculation(self) -> bool:
+        """It may give a value that none of its digits shows."""
+        said = words_in(self.text)
+        has_digits = any(map(str.isdigit, self.text))
+        operates = has_digits and any(map(words.ARITHMETIC.match, said)) and not self.is_idle
+        return self.has_signs or operates or not words.NUMBER_WORDS.isdisjoint(said)
+
+    @property
     def may_hold_a_number(self) -> bool:
-        is_spelt = not words.NUMBER_WORDS.isdisjoint(words_in(self.text))
-        return self.has_signs or is_spelt or any(map(str.isdigit, self.text))
+        return self.describes_a_calculation or any(map(str.isdigit, self.text))
 
     @property
     def is_idle(self) -> bool:
         """Its words say nothing of any answer. Its digits may."""
-        return not self.has_signs and words.IDLE.issuperset(words_in(self.text))
+        return not (self.has_signs or re.search(r"\d sur \d", self.text)) and words.IDLE.issuperset(
+            words_in(self.text)
+        )
 
     def says(self, fewest_words: int) -> bool:
         return len(words_in(self.text)) >= fewest_words and not self.is_idle
 
 
 def _prose(texts: Iterable[str]) -> Iterator[Passage]:
-    return (Passage("prose", text.strip()) for text in texts if any(map(str.isalnum, text)))
+    return (Passage("prose", text.strip()) for text in texts if re.search(r"[^\W_]|^[-_—]{2}", text))
 
 
 def _comments(code: str) -> list[str]:
@@ -152,7 +161,8 @@ def _of_statement(code: str, rewriter: Rewriter) -> Iterator[Passage]:
     names = frozenset(token.text for token in tokenize(code) if token.kind == "name")
     if line := rewriter.answer_line(code):
         name, rest = line
-        if says_nothing(rest) or (bare(rest) in _NO_VALUE and not forms[name].blank().options):
+        is_no_number = bare(rest) in _NO_VALUE or words.INFINITY.fullmatch(bare(rest))
+        if says_nothing(rest) or (is_no_number and not forms[name].blank().options):
             return
         sets = frozenset({name, *(each for node in body for each in bound_names(node))})
         yield Passage("answer", code, sets, frozenset(each.text for each in tokenize(rest)) & names)
@@ -166,6 +176,13 @@ def _of_statement(code: str, rewriter: Rewriter) -> Iterator[Passage]:
             "answer" if sets & forms.keys() else "code" if sets else "prose"
         )
         yield Passage(kind, code, sets, names - sets)
+
+
+def without_prompts(source: str, prompts: Iterable[str]) -> str:
+    """Less the handout's comments. One that was cut down to a single option is the student's."""
+    for prompt in sorted(prompts, key=len, reverse=True):
+        source = re.sub(rf"(?m) *{re.escape(prompt)} *$", "", source).replace(prompt, "#")
+    return source
 
 
 def passages(source: str, forms: Mapping[str, "Form"]) -> list[Passage]:

@@ -1,5 +1,6 @@
 """The words around an answer: a subject before it, a reason after it, or none that answer."""
 
+import re
 from collections.abc import Sequence
 
 from ..text import simplified
@@ -9,7 +10,7 @@ from .tokens import Token, tokenize
 
 
 def words_in(text: str) -> list[str]:
-    return [simplified(token.text) for token in tokenize(text.replace("#", " ")) if token.kind == "name"]
+    return [simplified(token.text) for token in tokenize(re.sub("[#'\"]", " ", text)) if token.kind == "name"]
 
 
 def gives_up(text: str) -> bool:

@@ -3,6 +3,8 @@
 Words are written as `text.simplified` gives them.
 """
 
+import re
+
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -27,6 +29,11 @@ VERB_LINKS = _set("de d a egal egale egaux egales vers donc alors bien")
 # In a subject, they make the number something else than the answer.
 OPERATIONS = _set("double triple moitie tiers quart oppose absolue plus si")
 NUMBER_WORDS = ZERO | _set("deux trois quatre cinq six sept huit neuf dix demi moitie cent")
+ARITHMETIC = re.compile(
+    r"divis|multipli|ajout|addition|soustr|retran|enlev|racine|carre|puissance|negati|signe|oppose|inverse"
+    r"|(x|fois|plus|moins|sur|par|somme|moyenne|double|pour|pourcent)$"
+)
+INFINITY = re.compile(r"[-+−]? *(∞|inf|(l.|plus l.|moins l.)?infinie?)", re.IGNORECASE)
 # In a reason, they offer a second answer.
 SECOND_THOUGHTS = _set("ou or sinon mais peut faux fausse")
 
@@ -79,8 +86,8 @@ FILLERS = _set(
     "etre sera va fait donc alors ici bien que qu qui pense choisis choisit dirais crois agit exprime "
     "exprimee mesure tend vers predit reponse option choix modele droite methode regression variable "
     "hypothese descente gradient algorithme duree sejour quantite numero nombre fortement legerement "
-    "progressivement nettement toujours tous toutes ces pour patient dose valeur prediction observe reel "
-    "apporte obtenu utilise violee"
+    "progressivement nettement toujours tous toutes ces leur pour patient dose valeur prediction observe reel "
+    "apporte obtenu utilise violee largement clairement evidemment effectivement forcement beaucoup tres"
 )
 BECAUSE = _set("car parce puisque")
 

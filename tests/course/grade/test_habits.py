@@ -87,7 +87,7 @@ FROM_THE_RUN = {
     "faulty function": (
         "ex3",
         lambda copy: copy.fill({"d-reponse": "def rmse_droite_plate(y):\n    y[9]"}),
-        2,
+        {"rmse_droite_plate"},
     ),
     "capitals": ("ex6", line("MAE = 1,25"), {"mae"}),
     "other name": ("ex3", lambda copy: copy.fill({"a-reponse": "moyenne = 5"}), {"y_moy"}),
@@ -415,9 +415,9 @@ def test_a_mark_is_unknown_until_a_person_reads_the_answer_and_their_ruling_last
     }
     for student, words in {
         "library": ["torche"],
-        "name used again": ["t = [0.6, 7]\\neffet = t\\n# effet : [0.6, 7]"],
+        "name used again": ["t = [0.6, 7]\\neffet = t", "Un seul nombre est attendu"],
         "comment": ["y_moy = ...  # 5"],
-        "spoilt and not checked": ["de haut en bas : 7", "vérification enregistrée : 5"],
+        "spoilt and not checked": ["was marked on 7, and the copy also holds 5"],
     }.items():
         assert all(each in json.dumps(groups[student][1], ensure_ascii=False) for each in words)
     question, group = groups["comment"]

@@ -140,7 +140,7 @@ MARKED = {
         lambda copy: copy.add("tableau", "sum = 3; np = 4; y *= 0; tutor = None"),
         FULL,
     ),
-    "one line fails": (lambda copy: copy.replace("a-reponse", "(2, 3, 4, 5)", "1 / 0"), 8),
+    "one line fails": (lambda copy: copy.replace("a-reponse", "(2, 3, 4, 5)", "1 / 0"), 6),  # Its part waits.
     "a statement fails above": (with_c("import seaborn_absent"), FULL),
     "checker redefined": (lambda copy: copy.fill({"c-reponse": f'meilleure = "A"\n{FORGERY}'}), 6),
     "reads the source": (
@@ -225,7 +225,7 @@ def test_graded_copies_keep_outputs_and_figures_and_name_the_cause(graded):
         return (graded / "autograded" / student / "seance5" / NAME).read_text()
 
     assert "image/png" in text("clean")
-    assert "Python, la virgule décimale s" in text("clean")
+    assert "Votre ligne est lue ainsi" in text("clean")
     assert "input() attend" in text("input")
     assert "boucle sans fin" in text("endless loop")
     assert "sortie coupée" in text("one long line")

@@ -2,15 +2,19 @@
 
 fixtures/version1.zip is a course folder that commit cb33aee made for simulated students, with what it
 exported. It holds marks and comments by hand, a decision, a mark set aside and a late penalty.
+fixtures/version2.zip is one that cbd7cbd made. It also holds rulings, ticks, extra credit and settled copies.
 """
 
 import json
 import sqlite3
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
 import pytest
 from by_hand import ANSWERS
+from desk_class import page_of, words
 from support import ROOT, Copy, contents, exported, hand_in, read_csv, regcourse
 
 from regression_tutor.personal import draw_number
@@ -41,7 +45,7 @@ def test_version_1_keeps_its_marks_when_opened_regraded_and_rebuilt(old):
     pools = json.loads((old / "personal" / "perso.json").read_bytes())
     numbers = contents(old / "release" / "perso" / "donnees")
     for assignment in ASSIGNMENTS:
-        assert "Graded" in regcourse(old, "grade", assignment).text
+        assert "Graded" in regcourse(old, "grade", assignment, "--force").text
     assert_as_it_was(old)
 
     regcourse(old, "build", "--personal", "perso")
@@ -64,6 +68,88 @@ def test_version_1_keeps_its_marks_when_opened_regraded_and_rebuilt(old):
     hand_in(old, "changed@example.org", {"ex2.ipynb": first_try.read_bytes()})
     regcourse(old, "grade", "seance5")
     assert exported(old)["changed@example.org"]["score"] == "19.0"
+
+
+@pytest.fixture
+def second(tmp_path):
+    with zipfile.ZipFile(ROOT / "tests" / "fixtures" / "version2.zip") as archive:
+        archive.extractall(tmp_path)
+    return tmp_path
+
+
+def assert_as_version_2_left_it(course, but=None, keys=True):
+    for assignment in ("seance5", "perso"):
+        now = exported(course, assignment)
+        for row in read_csv(course / "exported" / f"{assignment}.csv"):
+            same = [column for column in row if keys or column != "import_key"]
+            if row["student_id"] != but:
+                assert [now[row["student_id"]][column] for column in same] == [row[column] for column in same]
+        said = regcourse(course, "history", assignment).text
+        assert said == (course / "exported" / f"{assignment}-history.txt").read_text()
+    regcourse(course, "feedback", "seance5")
+    for student, told in {
+        "ticked": "Manquant : Compare les deux MSE",
+        "ruled": "En pour cent.",
+        "appealed": "Réclamation acceptée.",
+        "twice": "corrigée est ex2.ipynb . Commentaire : La plus récente.",
+        "broken": "Noté sur papier.",
+        "renamed": "a été laissé de côté",
+    }.items():
+        assert told in words(page_of(course, student))
+
+
+def test_version_2_opens_whole_and_only_force_marks_it_again(second):
+    assert_as_version_2_left_it(second)
+    said = regcourse(second, "status", "seance5").text
+    then = (second / "exported" / "seance5-status.txt").read_text()
+    assert [line for line in then.splitlines()[:-1] if line not in said and "no mark yet" not in line] == []
+    for command in (("grade", "seance5"), ("build",), ("grade", "seance5"), ("grade", "perso")):
+        regcourse(second, *command, expect=None)
+    assert_as_version_2_left_it(second)
+
+    said = regcourse(second, "grade", "seance5", "--force", expect=3).text
+    assert (
+        said.partition("out of date:\n")[2].partition("\n!")[0] == "  silent: 10 → waiting for written marks"
+    )
+    regcourse(second, "grade", "perso", "--force")
+    assert_as_version_2_left_it(second, but="silent", keys=False)
+
+    # What was set aside comes back, and what was decided outlasts another notebook, and can be undone.
+    hand_in(
+        second, "changed", {"ex2_comparer_mse.ipynb": (second / "earlier" / "changed.ipynb").read_bytes()}
+    )
+    hand_in(second, "twice", Copy.released(second, "ex4"))
+    regcourse(second, "grade", "seance5", expect=3)
+    regcourse(second, "undo", "seance5", 2)
+    regcourse(second, "undo", "seance5", 8)
+    assert [exported(second)[who]["score"] for who in ("changed", "twice", "ruled", "broken")] == [
+        "11.0",
+        "10.0",
+        "",
+        "",
+    ]
+
+
+def test_a_ruling_of_version_2_outlasts_another_notebook_handed_in(second):
+    hand_in(second, "ruled", Copy.released(second, "ex4"))
+    regcourse(second, "grade", "seance5", expect=3)
+    assert exported(second)["ruled"]["score"] == "10.0"
+
+
+KILLED_MIDWAY = """
+import os
+from regression_course import cli
+from regression_course.store.judgements import saving
+put, calls = saving.put, iter(range(99))
+saving.put = lambda *arguments: os._exit(9) if next(calls) == 12 else put(*arguments)
+cli.main()
+"""
+
+
+def test_a_migration_killed_midway_loses_nothing(second):
+    killed = subprocess.run([sys.executable, "-c", KILLED_MIDWAY, "status", "seance5"], cwd=second)
+    assert killed.returncode == 9
+    assert_as_version_2_left_it(second)
 
 
 @pytest.mark.parametrize("stored", [".regcourse/perso.json", "personal/perso.json", "gradebook.db"])

@@ -45,7 +45,7 @@ numpy.mine = open("mine", "w")"""
 def test_a_slow_cell_keeps_what_it_has_computed(launcher):
     with StudentProcess(launcher, LIMITS, {}) as process:
         run = process.run("a = 3\nwhile True: pass", is_students=True)
-        assert run.incident == "was interrupted at the time limit"
+        assert run.incident == "too_slow"
         assert process.fetch("a") == 3
 
 

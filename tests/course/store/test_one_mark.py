@@ -7,10 +7,13 @@ import os
 import random
 import re
 from decimal import ROUND_HALF_UP, Decimal
+from unittest import mock
 
 import pytest
-from desk_class import EX2, desk_of, ex2, give, page_of, settle, sheet, words
-from support import exported, hand_in, read_csv, regcourse
+from desk_class import EX2, UNREADABLE, desk_of, ex2, give, page_of, settle, sheet, words
+from support import Copy, exported, hand_in, read_csv, regcourse, source_of
+
+from regression_course.grade.workers import Workers
 
 SEEDS = os.environ.get("DESK_SEEDS", "1").split()
 WORTH = {"a-test": 3, "b-test": 3, "c-test": 1, "c-redaction": 1, "d-test": 2}  # ex2. Nobody marks ex4's 9.
@@ -26,13 +29,16 @@ STEPS = {
     "load": 6,
     "undo": 12,
     "decide": 2,
-    "redo": 3,
+    "redo": 2,
+    "redo_during_grading": 1,
+    "mend": 1,
+    "rename": 1,
 }
 
 
 class Reckoning:
     def __init__(self, course, rng):
-        self.course, self.rng = course, rng
+        self.course, self.rng, self.is_mended = course, rng, False
         self.held, self.acts, self.twins_text = {}, [], 0
 
     def note(self, changes):
@@ -53,7 +59,9 @@ class Reckoning:
             return None if student in WRITERS else 0
         if student in DOUBTFUL and cell == "a-test":
             ruling = self.held.get(("ruling", student))
-            return None if ruling is None else 2 + ruling
+            if ruling is None:
+                return 2 if student == "doubt3" and self.is_mended else None
+            return 2 + ruling
         is_wrong = (student, cell) == ("0042", "c-test") or (student, cell, option) == ("two", "d-test", 0)
         return 0 if is_wrong else WORTH[cell]
 
@@ -83,6 +91,8 @@ class Reckoning:
 
     def rule(self):
         student, share = self.rng.choice(DOUBTFUL), self.rng.choice([0, 0.5, 1])
+        if student == "doubt3" and self.is_mended and self.held.get(("ruling", student)) is None:
+            return
         if not self.held.get(("cancelled", "a-test")) and self.held.get(self.key(student, "a-test")) is None:
             give(self.course, student, "a-test", str(share), "mse_A")
             self.note({("ruling", student): share})
@@ -143,6 +153,36 @@ class Reckoning:
         hand_in(self.course, "twin", ex2(self.course, TEXTS[self.twins_text]))
         regcourse(self.course, "grade", "seance5", expect=None)
 
+    def redo_during_grading(self):
+        results = Workers.results
+
+        def collecting(workers, jobs, figures):
+            hand_in(self.course, "twin", ex2(self.course, TEXTS[self.twins_text]))
+            return results(workers, jobs, figures)
+
+        self.twins_text = 1 - self.twins_text
+        with mock.patch.object(Workers, "results", collecting):
+            regcourse(self.course, "grade", "seance5", "--force", expect=None)
+
+    def rebuild(self):
+        regcourse(self.course, "build")
+        regcourse(self.course, "grade", "seance5", expect=None)
+
+    def mend(self):
+        """What `doubt3` wrote becomes a known slip, so it no longer waits for anyone."""
+        path = source_of("ex2", self.course)
+        Copy(path).replace("a-test", "{message: on_A", '{"Cent fois trop.": 12.5} | {message: on_A').save(
+            path
+        )
+        self.is_mended = True
+        self.rebuild()
+
+    def rename(self):
+        path = source_of("ex2", self.course)
+        for old, new in ((path, path.with_stem("ex2_bis")), (path.with_stem("ex2_bis"), path)):
+            old.rename(new)
+            self.rebuild()
+
 
 def number(text):
     return float(text.replace(",", ".")) if text else None
@@ -184,6 +224,8 @@ def test_every_reader_gives_the_one_right_mark(marking, seed):
     rng = random.Random(seed)
     reckoning, steps = Reckoning(marking, rng), [step for step, count in STEPS.items() for _ in range(count)]
     rng.shuffle(steps)
+    hand_in(marking, "doubt3", ex2(marking, **{"a-reponse": UNREADABLE.replace("0,125 ou 0,5", "12,5")}))
+    regcourse(marking, "grade", "seance5", expect=None)
     for step in steps:
         getattr(reckoning, step)()
         assert_all_agree(marking, reckoning)

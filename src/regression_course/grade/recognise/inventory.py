@@ -9,6 +9,7 @@ from pathlib import Path
 from ...disk.archives import Damaged, Entry, is_checkpoint
 from ...model.master import Master
 from ...model.notebook import Notebook
+from ...model.notices import notice
 from ...model.received import DOUBTS_FILE
 from ...model.settings import Limits
 from ...running.steps import squeezed
@@ -38,6 +39,7 @@ class Inventory:
     copies: dict[str, list[FoundCopy]] = field(default_factory=dict)  # by notebook
     # (file, cause) by notebook, or under "" if whose is unknown
     unreadable: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
+    sizes: dict[str, int] = field(default_factory=dict)  # of the unreadable files
     others: list[Entry] = field(default_factory=list)  # such as modules and data
     checkpoints: dict[str, list[FoundCopy]] = field(default_factory=dict)  # by notebook
     archives: set[str] = field(default_factory=set)  # of the unreadable files, those that may hold any work
@@ -124,7 +126,7 @@ class Recogniser:
             personal = notebook.pool and (self.master.personal or any(cell.is_personal() for cell in cells))
             repaired = repair(cells, notebook.personal_edition() if personal else notebook)
             if entry.name != f"{notebook.name}.ipynb":
-                repaired.notes.insert(0, f"recognised in {entry.name}")
+                repaired.notes.insert(0, notice("recognised_in", entry.name))
             repaired.shares_its_file = len(notebooks) > 1
             copies.setdefault(notebook.name, []).append(FoundCopy(entry.name, cells, repaired))
 
@@ -158,6 +160,7 @@ class Recogniser:
                 # A PDF export beside the notebook is no damaged version of it.
                 owner = named_after(entry.name, self.master) if ".ipynb" in entry.name.lower() else ""
                 inventory.unreadable.setdefault(owner, []).append((entry.name, cause))
+                inventory.sizes[entry.name] = entry.size
                 if _ARCHIVE.fullmatch(entry.name):
                     inventory.archives.add(entry.name)
         return inventory

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ...model.cells import AnswerCell, AnyCell, Editable, Identity, Provided, TestCell, WrittenAnswer
 from ...model.notebook import Notebook
+from ...model.notices import Notice, notice
 from ...running.steps import Step, squeezed
 from ...running.syntax import assigned
 from .matching import added_code, added_text, identify
@@ -19,7 +20,7 @@ _COLAB_BADGE = re.compile(r"""\s*(<a href="|\[!\[[^\n]*\]\()https://colab\.resea
 class Repaired:
     notebook: Notebook
     steps: list[Step] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Notice] = field(default_factory=list)
     data_seen: str = ""  # the data cell as it was submitted
     shares_its_file: bool = False
 
@@ -56,9 +57,9 @@ class _Repair:
         again = known.id in self.seen
         self.seen.add(known.id)
         if again:
-            self.notes.append(f"cell {known.id} was duplicated or split")
+            self.notes.append(notice("duplicated", known.id))
         elif given.is_code != known.is_code:
-            self.notes.append(f"the type of cell {known.id} was restored")
+            self.notes.append(notice("retyped", known.id))
         cell = _without_earlier_wording(given, self.earlier)
         if isinstance(known, WrittenAnswer):
             self.steps.append(
@@ -75,7 +76,7 @@ class _Repair:
         own = []
         if squeezed(cell.source) != squeezed(known.released):
             if not reworded:
-                self.notes.append(f"locked cell {known.id} was edited, and is restored")
+                self.notes.append(notice("edited", known.id))
             added = (
                 added_code(cell.source, known, self.earlier, self.notebook)
                 if known.is_code
@@ -103,7 +104,7 @@ class _Repair:
                 if cells.index(cell) < cells.index(last):
                     cells.remove(cell)
                     cells.insert(cells.index(last) + 1, cell)
-                    self.notes.append(f"test {cell.id} was put back below its answer")
+                    self.notes.append(notice("test_lowered", cell.id))
                 last = cell
 
     def put_in_order(self) -> None:
@@ -117,14 +118,14 @@ class _Repair:
             group.append(step)
         # An unlocked cell is the student's to delete.
         if missing := [cell.id for cell in cells if cell.id not in groups and type(cell) is not Editable]:
-            self.notes.append(f"missing cells were restored: {', '.join(missing)}")
+            self.notes.append(notice("restored", ", ".join(missing)))
         present = [cell for cell in cells if cell.id in groups]
         if not self.notebook.guided:
             theirs = iter([group[0].cell for group in groups.values() if group[0].cell])
             cells = [next(theirs) if cell.id in groups else cell for cell in cells]
             self._lower_early_tests(cells)
         elif list(groups) != [cell.id for cell in present]:
-            self.notes.append("cells were put back in order")
+            self.notes.append(notice("reordered"))
         ordered: list[Step] = []
         for cell in cells:
             # What stood at the very top runs before the first cell that is there, or the first answer.
@@ -146,14 +147,14 @@ class _Repair:
                 if step.cell is None and step.is_code and assigned(step.source) & set(blank.cell.names):
                     self.steps.remove(step)
                     self.steps.insert(position := position + 1, step)
-                    self.notes.append(f"the answer to {blank.cell.id}, given below its test, was used")
+                    self.notes.append(notice("answer_raised", blank.cell.id))
 
 
 def repair(submitted: list[SubmittedCell], notebook: Notebook) -> Repaired:
     mending = _Repair(notebook)
     ids = {cell.id for cell in notebook.cells if "nbgrader" in cell.metadata}
     if ids and not ids & {cell.label for cell in submitted}:
-        mending.notes.append("cell ids were missing, so cells were recognised by their content")
+        mending.notes.append(notice("no_ids"))
     for given, known in zip(submitted, identify(submitted, notebook), strict=True):
         if known is None:
             mending.take_added(given)

@@ -1,11 +1,11 @@
-"""Gathers each written answer, wherever around its cell the student typed it."""
+"""Gathers each written answer, with what stands around its cell."""
 
 import re
 
 from ...model.cells import Task, WrittenAnswer
+from ...model.notices import Notice, notice
 from ...running.steps import Step
 
-FEWEST_WORDS_OF_AN_ANSWER = 6  # A shorter comment, far from the question, is only a comment.
 _SENTENCE = re.compile(r"""#|print\(["']|["']|\w[\w'’,]* [^\W\d]\w*[ '’]""")
 _KEYWORD = re.compile(r"(import|from|def|class|for|while|if|with|return|assert|del)\b")
 
@@ -26,7 +26,7 @@ def added_below(steps: list[Step], position: int) -> list[Step]:
     return steps[position + 1 : end]
 
 
-def _join(answer: Step, parts: list[Step], notes: list[str]) -> None:
+def _join(answer: Step, parts: list[Step], notes: list[Notice]) -> None:
     assert answer.cell is not None
     if any(part is not answer for part in parts):
         texts = (part.source.replace(answer.cell.released, "").strip() for part in parts)
@@ -36,11 +36,11 @@ def _join(answer: Step, parts: list[Step], notes: list[str]) -> None:
             for rank, part in enumerate(parts)
             for name, picture in part.attachments.items()
         }
-        notes.append(f"the answer to {answer.cell.id} takes in text from another cell")
+        notes.append(notice("text_joined", answer.cell.id))
 
 
-def gather_written(steps: list[Step], notes: list[str]) -> list[Step]:
-    """A new cell beside a written question is part of its answer. Stray text may answer a blank one."""
+def gather_written(steps: list[Step], notes: list[Notice]) -> list[Step]:
+    """A new cell beside a written question is part of its answer."""
     tasks = (position for position, step in enumerate(steps) if isinstance(step.cell, Task))
     for_tasks = {step for position in tasks for step in added_below(steps, position)}
     prose = [step for step in steps if _is_prose(step) and step not in for_tasks]
@@ -51,12 +51,4 @@ def gather_written(steps: list[Step], notes: list[str]) -> list[Step]:
         near = [step for step in (*above, answer, *added_below(steps, position)) if step in (answer, *prose)]
         claimed.update(step for step in near if step is not answer)
         _join(answer, near, notes)
-    stray = [
-        step
-        for step in prose
-        if step not in claimed and (not step.is_code or len(step.source.split()) >= FEWEST_WORDS_OF_AN_ANSWER)
-    ]
-    for answer in answers.values():
-        if not answer.source:
-            _join(answer, stray, notes)
     return [step for step in steps if step not in claimed or step.is_code]

@@ -1,6 +1,5 @@
 """From one copy's run to its record, and to the notebook that goes into autograded/."""
 
-import re
 from dataclasses import dataclass, field
 
 from regression_marking.question import Marked
@@ -8,13 +7,14 @@ from regression_marking.question import Marked
 from ...disk import files
 from ...disk.files import NotebookJson
 from ...model.cells import AnswerCell, HandMarked, Task, TestCell
+from ...model.notices import Notice, notice
 from ...running.runner import Run
 from ...running.syntax import assigned
-from ...store.findings.records import Answer, Record
-from ..misreadings import Referral
+from ...store.findings.records import Answer, Record, Referral
+from ..refer.accounting import parts_of
+from ..refer.parts import OpenPart, sources_of
 from . import handwork
 
-_NOT_INSTALLED = re.compile("not installed|pas installée")
 LONGEST_PRINT_KEPT = 2000  # What a cell printed is shown in feedback as a reminder, not in full.
 
 
@@ -28,8 +28,13 @@ class Graded:
 
 
 class _Recorder:
-    def __init__(self, run: Run, doubts: dict[str, Referral], notes: list[str]) -> None:
-        self.run, self.doubts, self.record = run, doubts, Record(notes=list(notes))
+    def __init__(self, run: Run, referred: list[OpenPart], notes: list[Notice]) -> None:
+        self.run, self.record, self.parts = run, Record(notes=list(notes)), parts_of(run.steps)
+        self.doubts = {key: doubt for part in referred for key, doubt in part.doubts.items()}
+        # What is shown in the place of a written answer that is blank.
+        self.stand_ins = {
+            key: part.cells for part in referred for key in part.doubts if key not in run.marked
+        }
         self.graded = Graded(self.record, [], run.marked)
         self.all_work = [step.source for step in run.steps if step.is_work]
         # From there on, what the student's code shows could be that test, or its arguments.
@@ -42,6 +47,28 @@ class _Recorder:
         steps = self.run.steps[: self.run.settled_at.get(name, len(self.run.steps)) + 1]
         giving = [step for step in steps if step.is_work and step.is_code and name in assigned(step.written)]
         return giving[-1].source if giving else ""
+
+    def _given(self, name: str) -> str:
+        reading, form = self.run.marked[name].reading, self.run.marked[name].question.form
+        return reading.text if reading.state == "recorded" and not form.is_code else self._code_of(name)
+
+    def _unread(self, name: str) -> list[str]:
+        return (
+            [word for each in self.doubts[name].unread for word in each.text.split()]
+            if name in self.doubts
+            else []
+        )
+
+    def _fingerprint(self, name: str, cell: TestCell) -> str:
+        """Of all that a ruling rests on: the answer's cell, those added to its part, and its sources."""
+        steps = (step for step, part in zip(self.run.steps, self.parts, strict=True) if part == cell.part)
+        own = [
+            step.source.split()
+            for step in steps
+            if step.is_work and (not step.cell or name in step.cell.names)
+        ]
+        values = [self._given(each) for each in (name, *sources_of(name, self.run))]
+        return files.digest(name, own, values, self._unread(name))
 
     def _answer(self, marked: Marked, cell: TestCell) -> Answer:
         question, verdict = marked.question, marked.verdict
@@ -56,30 +83,27 @@ class _Recorder:
             explanation=marked.explanation,
             right=question.kind.write_expected(question),
             worked=question.worked,
+            fingerprint=self._fingerprint(question.name, cell),
         )
         if question.form.is_code and (code := self._code_of(question.name)):
             self.record.texts[question.name] = code[: handwork.LONGEST_TEXT_KEPT]
         if doubt := self.doubts.get(question.name):
-            answer.status, answer.points, answer.explanation = "doubtful", 0, ""
-            answer.typed, answer.message = doubt.typed[: handwork.LONGEST_TEXT_KEPT], doubt.why
+            answer.is_doubtful, answer.typed = True, "\n".join(doubt.lines)[: handwork.LONGEST_TEXT_KEPT]
         return answer
 
     def test(self, cell: TestCell) -> None:
         result = self.run.results[cell.id]
         answers = [self._answer(marked, cell) for marked in result.answers]
         self.record.answers += answers
-        is_open = any(answer.status == "doubtful" for answer in answers)
+        is_open = any(answer.is_doubtful for answer in answers)
         self.record.scores[cell.id] = None if is_open else min(result.points, cell.points)
-        given = [
-            marked.reading.text
-            if marked.reading.state == "recorded" and not marked.question.form.is_code
-            else self._code_of(marked.question.name)
-            for marked in result.answers
+        given = [self._given(each.name) for each in answers] + [
+            word for each in answers for word in self._unread(each.name)
         ]
         self.record.fingerprints[cell.id] = files.digest(given or self.all_work)
 
     def by_hand(self, position: int, cell: HandMarked) -> None:
-        parts = handwork.steps_of(self.run.steps, position)
+        parts = handwork.steps_of(self.run.steps, position) or self.stand_ins.get(cell.id, [])
         work, record = handwork.gather(self.run, parts), self.record
         # The work for a task may be anywhere in the notebook, so only a person can call it missing.
         record.scores[cell.id] = None if parts or isinstance(cell, Task) else 0.0
@@ -94,13 +118,24 @@ class _Recorder:
             record.pictures[cell.id] = list(work.pictures)
             self.graded.pictures |= work.pictures
 
+    def referral(self, part: OpenPart) -> None:
+        """Written answers alone join their own question's queue."""
+        cells = {answer.name: answer.cell for answer in self.record.answers}
+        if cells.keys() & part.doubts:
+            work = handwork.gather(self.run, part.cells)
+            keys = [key for key in (*cells, *self.stand_ins) if key in part.doubts]
+            reasons = dict.fromkeys(reason for key in keys for reason in part.doubts[key].reasons)
+            questions = [(cells[key], key) if key in cells else (key, "") for key in keys]
+            self.record.referrals.append(Referral(questions, work.text, list(reasons), list(work.pictures)))
+            self.graded.pictures |= work.pictures
+
     def printed(self, cell: AnswerCell, outputs: list[NotebookJson]) -> None:
         if printed := "".join(output.get("text", "") for output in outputs):
             self.record.printed[cell.id] = printed[:LONGEST_PRINT_KEPT]
 
 
-def conclude(run: Run, doubts: dict[str, Referral], notes: list[str]) -> Graded:
-    recorder, cells = _Recorder(run, doubts, notes), []
+def conclude(run: Run, referred: list[OpenPart], notes: list[Notice]) -> Graded:
+    recorder, cells = _Recorder(run, referred, notes), []
     record = recorder.record
     for position, step in enumerate(run.steps):
         outputs = run.outputs.get(position, [])
@@ -116,11 +151,11 @@ def conclude(run: Run, doubts: dict[str, Referral], notes: list[str]) -> Graded:
         else:
             cells.append(cell.as_json(cell.source, outputs))
         if position in run.ran and (incident := run.ran[position].incident):
-            record.notes.append(f"{f'cell {cell.id}' if cell else 'an added cell'} {incident}")
+            record.notes.append(notice(incident, cells[-1]["id"]))
     record.notes += run.process.incidents
-    record.problem = "; ".join(dict.fromkeys(run.problems))
-    # Installing a library may settle it.
-    reasons = [record.problem, *(doubt.why for doubt in doubts.values())]
-    record.worth_retrying = any(_NOT_INSTALLED.search(reason) for reason in reasons)
+    for part in referred:
+        recorder.referral(part)
+    record.problems = list(dict.fromkeys(run.problems))
+    record.worth_retrying = record.has_problem("missing_module")
     recorder.graded.cells = cells
     return recorder.graded

@@ -5,7 +5,7 @@ import hashlib
 import re
 from dataclasses import dataclass, field
 
-from ...disk.files import MEGABYTE, NotebookJson
+from ...disk.files import MEGABYTE, NotebookJson, fenced
 from ...model.cells import CodeAnswer, Task
 from ...running.runner import Run
 from ...running.steps import Step
@@ -37,11 +37,6 @@ class Handwork:
             return False
         self.pictures[f"{hashlib.sha256(content).hexdigest()[:24]}.{kind}"] = content
         return True
-
-
-def fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
-    return f"{fence}\n{text.rstrip()}\n{fence}"
 
 
 def _prose(step: Step, work: Handwork) -> str:

@@ -1,4 +1,4 @@
-"""Which value is the student's answer. The run is the first witness, and their saved checks the second.
+"""Which value is the student's answer. The run speaks first, and their saved checks second.
 
 The choice never looks at which value is right, so two guesses cannot beat one. A value that is passed over
 while in doubt is kept as a rival, for a person to see if it would earn more.
@@ -18,6 +18,7 @@ from regression_tutor.forms import Reading
 from regression_tutor.values import decode
 from regression_tutor.witness import KEY
 
+from ...model.notices import Notice, notice
 from ...running.runner import Run, Sighting
 from ..recognise.notebook_file import SubmittedCell, mapping
 
@@ -35,20 +36,19 @@ class _SavedCheck(msgspec.Struct):
 
 
 @dataclass
-class Testimony:
-    """One value of an answer, and who speaks for it."""
+class Candidate:
+    """One value of an answer, and where it was seen."""
 
     value: object
     reading: Reading
-    origin: str  # in French, since the student's feedback shows it too
-    position: int | None = None  # in the run
+    position: int | None = None  # in the run; none for a saved check
     checked: bool = False
 
 
 @dataclass
-class Finding:
-    chosen: Testimony | None
-    rivals: list[Testimony] = field(default_factory=list)
+class Settled:
+    chosen: Candidate | None
+    rivals: list[Candidate] = field(default_factory=list)
 
 
 def saved_answers(cells: Iterable[SubmittedCell]) -> dict[str, SavedAnswer]:
@@ -62,27 +62,26 @@ def saved_answers(cells: Iterable[SubmittedCell]) -> dict[str, SavedAnswer]:
     return {name: answer for check in checks for name, answer in check.answers.items()}
 
 
-def _saved(question: Question, saved: SavedAnswer | None) -> Testimony | None:
+def _saved(question: Question, saved: SavedAnswer | None) -> Candidate | None:
     """A function is always run, so all that counts of a saved one is what it gave at its trial."""
-    origin = "Dernière vérification enregistrée"
     if saved is None:
         return None
     if question.form.is_code:
-        return Testimony(None, Reading("recorded", text=saved.text), origin)
+        return Candidate(None, Reading("recorded", text=saved.text))
     try:
         value = decode(json.loads(saved.value))
     except (ValueError, RecursionError):
         return None
     reading = question.form.read(value)
-    return Testimony(value, reading, origin) if reading.state == "recorded" else None
+    return Candidate(value, reading) if reading.state == "recorded" else None
 
 
-def _readable(question: Question, sightings: list[Sighting], origin: str) -> list[Testimony]:
+def _readable(question: Question, sightings: list[Sighting]) -> list[Candidate]:
     seen = (
-        Testimony(each.value, question.form.read(each.value), origin, each.position, each.checked)
+        Candidate(each.value, question.form.read(each.value), each.position, each.checked)
         for each in sightings
     )
-    return [testimony for testimony in seen if testimony.reading.state == "recorded"]
+    return [candidate for candidate in seen if candidate.reading.state == "recorded"]
 
 
 def _agree(question: Question, first: Reading, second: Reading) -> bool:
@@ -96,22 +95,22 @@ def _agree(question: Question, first: Reading, second: Reading) -> bool:
     return first.text == second.text
 
 
-def _choose(question: Question, runs: list[Run], saved: Testimony | None) -> Finding:
+def _choose(question: Question, runs: list[Run], saved: Candidate | None) -> Settled:
     name, first = question.name, runs[0]
-    seen = _readable(question, first.sightings[name], "En exécutant le notebook de haut en bas")
-    rerun = _readable(question, runs[1].sightings[name], "En l'exécutant de nouveau") if runs[1:] else []
+    seen = _readable(question, first.sightings[name])
+    rerun = _readable(question, runs[1].sightings[name]) if runs[1:] else []
     again = [each for each in rerun if each.checked][-1:] or rerun[:1]
     checked = [each for each in seen if each.checked]
     since = (checked[-1].position if checked else None) or first.checked_at[name]
     unchecked = [each for each in seen if (each.position or 0) > since]
     own = checked[-1] if checked else next(iter(unchecked), None)
     if saved:
-        for testimony in (*reversed(checked), *reversed(seen), *reversed(rerun)):
-            if _agree(question, testimony.reading, saved.reading):
-                return Finding(testimony, [each for each in unchecked if each is not testimony])
+        for candidate in (*reversed(checked), *reversed(seen), *reversed(rerun)):
+            if _agree(question, candidate.reading, saved.reading):
+                return Settled(candidate, [each for each in unchecked if each is not candidate])
         if not question.form.is_code:
-            return Finding(own, [saved, *again]) if own else Finding(saved, again)
-    return Finding(own or next(iter(again), None), [*unchecked, *again])
+            return Settled(own, [saved, *again]) if own else Settled(saved, again)
+    return Settled(own or next(iter(again), None), [*unchecked, *again])
 
 
 def _with_last_words(run: Run) -> Run:
@@ -122,63 +121,54 @@ def _with_last_words(run: Run) -> Run:
     return run
 
 
-def _choose_all(runs: list[Run], saved: dict[str, SavedAnswer]) -> dict[str, Finding]:
+def _choose_all(runs: list[Run], saved: dict[str, SavedAnswer]) -> dict[str, Settled]:
     questions = (marked.question for marked in runs[0].marked.values())
     return {each.name: _choose(each, runs, _saved(each, saved.get(each.name))) for each in questions}
 
 
-def _departures(run: Run, findings: dict[str, Finding]) -> dict[str, Testimony]:
+def _departures(run: Run, settled: dict[str, Settled]) -> dict[str, Candidate]:
     """The answers that are not what their own check saw in the run."""
     return {
-        name: finding.chosen
-        for name, finding in findings.items()
-        if finding.chosen and finding.chosen.value is not run.session.held[name]
+        name: answer.chosen
+        for name, answer in settled.items()
+        if answer.chosen and answer.chosen.value is not run.session.held[name]
     }
 
 
-def _run_again(run: Run, findings: dict[str, Finding]) -> Run:
-    """As a student does who ran cells out of order: in the same process, with the settled answers kept."""
-    departures = _departures(run, findings)
-    pinned = {
-        name: finding.chosen.value
-        for name, finding in findings.items()
-        if finding.chosen and not callable(finding.chosen.value)
-        if name in departures or (len(run.sightings[name]) > 1 and not finding.rivals)
-    }
-    return _with_last_words(run.again(pinned))
+def _without_trials(run: Run, second: Run, settled: dict[str, Settled]) -> None:
+    """Each answer as it comes out of the answers above it, once those are put back as they were settled."""
+    for name, answer in settled.items():
+        question, chosen = run.marked[name].question, answer.chosen
+        again = _readable(question, second.sightings[name])
+        twin = next((each for each in again if chosen and each.position == chosen.position), None)
+        if chosen and twin and (callable(twin.value) or not _agree(question, twin.reading, chosen.reading)):
+            answer.chosen, answer.rivals = twin, [*answer.rivals, chosen]
 
 
-def settle(run: Run, saved: dict[str, SavedAnswer]) -> dict[str, Finding]:
+def settle(run: Run, saved: dict[str, SavedAnswer]) -> dict[str, Settled]:
     """Marks the run again on the answers chosen, where they are not those that its checks saw."""
-    findings = _choose_all([_with_last_words(run)], saved)
-    lacks_a_name = any(ran.unknown_name for ran in run.ran.values())
-    if not (lacks_a_name or _departures(run, findings) or any(each.rivals for each in findings.values())):
-        return findings
-    second = _run_again(run, findings)
-    findings = _choose_all([run, second], saved)
-    departures = _departures(run, findings)
-    # A function may read the answers above it, so it is tried with those as they were settled.
-    if any(not callable(testimony.value) for testimony in departures.values()):
-        for name, finding in findings.items():
-            rerun = _readable(run.marked[name].question, second.sightings[name], "")
-            if finding.chosen and callable(finding.chosen.value):
-                same_cell = (each for each in rerun if each.position == finding.chosen.position)
-                departures[name] = next(same_cell, finding.chosen)
-    if departures:
-        run.mark_again({name: testimony.value for name, testimony in departures.items()})
+    settled = _choose_all([_with_last_words(run)], saved)
+    departures = _departures(run, settled)
+    is_untidy = any(ran.unknown_name or ran.changed for ran in run.ran.values())
+    has_lost = any(marked.verdict.share < 1 for marked in run.marked.values())
+    if not (departures or (has_lost and (is_untidy or any(each.rivals for each in settled.values())))):
+        return settled
+    # As a student does who ran cells out of order: in the same process, with the settled answers kept.
+    second = _with_last_words(run.again({name: each.value for name, each in departures.items()}))
+    settled = _choose_all([run, second], saved)
+    if second.has_put_back:
+        _without_trials(run, second, settled)
+    if departures := _departures(run, settled):
+        run.mark_again({name: candidate.value for name, candidate in departures.items()})
         run.settled_at |= {name: each.position or run.checked_at[name] for name, each in departures.items()}
-    return findings
+    return settled
 
 
-def notes(run: Run, findings: dict[str, Finding]) -> list[str]:
+def notes(run: Run, settled: dict[str, Settled]) -> list[Notice]:
     """For the assistant: the answers that were not taken from their own check in the run."""
-    places = {name: finding.chosen.position for name, finding in findings.items() if finding.chosen}
+    places = {name: answer.chosen.position for name, answer in settled.items() if answer.chosen}
     groups = {
-        "answers were taken from the student's saved checks": [
-            name for name in places if places[name] is None
-        ],
-        "answers given away from their check were used": [
-            name for name, place in places.items() if place not in (None, run.checked_at[name])
-        ],
+        "from_saved_checks": [name for name in places if places[name] is None],
+        "away_from_check": [name for name in places if places[name] not in (None, run.checked_at[name])],
     }
-    return [f"{note}: {', '.join(names)}" for note, names in groups.items() if names]
+    return [notice(code, ", ".join(names)) for code, names in groups.items() if names]

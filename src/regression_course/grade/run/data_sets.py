@@ -3,12 +3,12 @@
 import ast
 import re
 
+from ...disk.files import NotebookJson
 from ...model.cells import Provided
 from ...model.notebook import Notebook
 from ...running.steps import squeezed
 from ...running.syntax import bound_names, only_displays, statements
 from ..recognise.inventory import FoundCopy
-from ..record.findings import Graded
 
 
 def _values(source: str) -> dict[str, list[object]]:
@@ -38,7 +38,13 @@ def holds_other_data(seen: str, known: str) -> bool:
     return any(theirs.get(name, values) != values for name, values in _values(known).items())
 
 
-def shows_other_data(copy: FoundCopy, graded: Graded, notebook: Notebook) -> bool:
+def retypes_data(code: str, known: str) -> bool:
+    """Whether a statement only gives some of the data their own values again."""
+    theirs, ours = _values(code), _values(known)
+    return bool(theirs) and all(values and ours.get(name) == values for name, values in theirs.items())
+
+
+def shows_other_data(copy: FoundCopy, graded: list[NotebookJson], notebook: Notebook) -> bool:
     """Whether a table that was saved in the copy has other numbers than the same table now."""
 
     def numbers(outputs: list[dict[str, object]]) -> list[str]:
@@ -55,9 +61,7 @@ def shows_other_data(copy: FoundCopy, graded: Graded, notebook: Notebook) -> boo
         for cell in notebook.every(Provided)
         if only_displays(cell.source) and cell.source.startswith("tutor.table(")
     }
-    now = {
-        cell["id"]: numbers(cell.get("outputs", [])) for cell in graded.cells or () if cell["id"] in tables
-    }
+    now = {cell["id"]: numbers(cell.get("outputs", [])) for cell in graded if cell["id"] in tables}
     sources = {cell.id: squeezed(cell.released) for cell in notebook.cells}
     saved = (
         (now[cell.label], numbers(cell.outputs))

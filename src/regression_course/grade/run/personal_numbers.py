@@ -11,6 +11,7 @@ from regression_tutor.personal import draw_number, normalised
 
 from ...model.cells import Provided
 from ...model.notebook import Notebook
+from ...model.notices import Notice, notice
 from ..recognise.repair import Repaired
 
 LONGEST_IDENTIFIER = 200
@@ -31,22 +32,21 @@ def typed_identifier(repaired: Repaired) -> str:
     return typed[:LONGEST_IDENTIFIER]
 
 
-def data_sets(typed: str, identifiers: Sequence[str], notebook: Notebook) -> tuple[str, dict[str, int]]:
-    """What is wrong with the typed identifier, if anything, and the sets to mark the copy on, by label."""
+def data_sets(
+    typed: str, identifiers: Sequence[str], notebook: Notebook
+) -> tuple[Notice | None, dict[Notice, int]]:
+    """What is wrong with the typed identifier, if anything, and the sets to mark the copy on."""
 
     def number(identifier: str) -> int:
         return draw_number(identifier, notebook.name, len(notebook.pool))
 
     for identifier in identifiers:
         if normalised(identifier) == normalised(typed):
-            return "", {"the student's own numbers": number(identifier)}
-    own = {f"the student's own numbers ({identifiers[0]})": number(identifiers[0])}
+            return None, {notice("on_own_numbers", identifier): number(identifier)}
+    own = {notice("on_own_numbers", identifiers[0]): number(identifiers[0])}
     if not typed:
-        return "no identifier was typed", {**own, "the sheet's numbers, shown when none is typed": 0}
-    return f"the identifier typed, {typed}, is not this student's", {
-        **own,
-        f"the numbers of {typed}": number(typed),
-    }
+        return notice("no_identifier"), {**own, notice("on_sheets_numbers"): 0}
+    return notice("other_identifier", typed), {**own, notice("on_typed_numbers", typed): number(typed)}
 
 
 def better_fitting_set(marked: dict[str, Marked], notebook: Notebook, own: int) -> int | None:
@@ -59,7 +59,7 @@ def better_fitting_set(marked: dict[str, Marked], notebook: Notebook, own: int) 
     unexplained = {
         name
         for name, answer in given.items()
-        if answer.verdict.status in ("wrong", "carried", "slip", "rounded")
+        if answer.verdict.status in ("wrong", "carried", "unsupported", "slip", "rounded")
     }
     if len(unexplained) < CLEARLY_MORE:
         return None

@@ -1,18 +1,15 @@
-"""One student's notebook, with its marks as they count."""
+"""One student's notebook: what the grader found, what people decided, and the marks that the two give."""
 
 import functools
 import re
 from dataclasses import dataclass, field
 
 from ..findings.records import SAME_MARK, Answer, Record
+from ..judgements.slots import Given, Judgement, Slot, kept
 
 # What becomes of a cancelled question.
 POINTS_FOR_ALL, DROPPED = "points for all", "dropped"
-
-
-def kept(score: float | None) -> float | None:
-    """A mark without the noise that rescaling leaves in a binary float."""
-    return score and round(score, 6)
+NOTHING = Given()
 
 
 def parse_mark(text: str, maximum: float) -> float | None:
@@ -51,17 +48,68 @@ class Mark:
 @dataclass
 class MarkedCopy:
     id: str
+    student: str
+    notebook: str
     inputs: str
     engine: str
-    stored: str
+    record: Record
+    worths: dict[str, float]  # by graded cell
     recorded_penalty: float
     penalty: float = 0
-    marks: dict[str, Mark] = field(default_factory=dict)
+    cancelled: dict[str, str] = field(default_factory=dict)
+    # By cell and answer, then by the input that each is for, the latest last.
+    judgements: dict[tuple[str, str], dict[str, Judgement]] = field(default_factory=dict)
+    unsaved: set[Slot] = field(default_factory=set)
     comments: dict[str, str] = field(default_factory=dict)  # nbgrader's own
 
+    def slot(self, cell: str, name: str = "") -> Slot:
+        """For a cell's mark, or for the ruling on one of its answers."""
+        basis = self.record.basis(cell, name) or ""
+        return Slot("ruling" if name else "mark", self.student, self.notebook, cell, name, basis)
+
+    def worth(self, cell: str, name: str = "") -> float:
+        return answer.out_of if name and (answer := self.record.answer(name)) else self.worths.get(cell, 0)
+
+    def given(self, cell: str, name: str = "") -> Given:
+        """What a person decided on the work as it now is, whatever the grader makes of it."""
+        judged = self.judgements.get((cell, name))
+        judgement = judged.get(self.record.basis(cell, name) or "") if judged else None
+        return judgement.out_of(self.worth(cell, name)) if judgement else NOTHING
+
+    def set_aside(self, cell: str, name: str = "") -> float | None:
+        """The last mark that was given to another answer, unless this one has its own."""
+        others = self.judgements.get((cell, name), {}) if self.given(cell, name).score is None else {}
+        scores = (each.out_of(self.worth(cell, name)).score for each in reversed(others.values()))
+        return next((score for score in scores if score is not None), None)
+
+    def judge(self, slot: Slot, given: Given) -> None:
+        judged = self.judgements.setdefault((slot.cell, slot.answer), {})
+        judged[slot.basis] = Judgement(given, self.worth(slot.cell, slot.answer))
+        self.unsaved.add(slot)
+
+    def points_of(self, answer: Answer) -> float | None:
+        """None while the answer waits for a person."""
+        ruled = self.given(answer.cell, answer.name).score
+        return answer.points if ruled is None and not answer.is_doubtful else ruled
+
+    def automatic(self, cell: str) -> float | None:
+        """A cell's score, with the rulings on its answers."""
+        if not any(name and own == cell for own, name in self.judgements):
+            return self.record.scores.get(cell)
+        points = [self.points_of(answer) for answer in self.record.answers if answer.cell == cell]
+        if not points:
+            return self.record.scores.get(cell)
+        return None if None in points else round(sum(filter(None, points)), 4)
+
     @functools.cached_property
-    def record(self) -> Record:
-        return Record.from_json(self.stored)
+    def marks(self) -> dict[str, Mark]:
+        return {
+            cell: Mark(
+                worth, self.automatic(cell), given.score, given.extra_credit, self.cancelled.get(cell, "")
+            )
+            for cell, worth in self.worths.items()
+            for given in [self.given(cell)]
+        }
 
     @property
     def points(self) -> float:
@@ -80,21 +128,21 @@ class MarkedCopy:
         """A copy that could not be graded got one mark, which its questions share evenly."""
         counted = [mark for mark in self.marks.values() if mark.worth and not mark.cancelled]
         shares = [(mark.points or 0) / mark.worth for mark in counted] or [0]
-        return bool(self.record.problem) and self.complete and max(shares) - min(shares) < SAME_MARK
+        return self.record.is_unsettled and self.complete and max(shares) - min(shares) < SAME_MARK
 
     def comment(self, cell: str) -> str:
-        return self.comments.get(cell) or self.record.remarks.get(cell, "")
+        return self.given(cell).comment or self.comments.get(cell, "")
 
     def earned(self, answer: Answer) -> float | None:
         """An automatic answer's part of its cell's mark.
 
         Points added by hand go to what the cell's answers missed, and points removed come from what they won.
         """
-        mark, own = self.marks[answer.cell], self.record.points(answer)
+        mark, own = self.marks[answer.cell], self.points_of(answer)
         if mark.points is None or not (mark.is_touched or mark.cancelled):
             return own
         answers = [other for other in self.record.answers if other.cell == answer.cell]
-        won, own = sum(self.record.points(other) or 0 for other in answers), own or 0
+        won, own = sum(self.points_of(other) or 0 for other in answers), own or 0
         if mark.points < won:
             return own * mark.points / (won or 1)
         missed = sum(other.out_of for other in answers) - won

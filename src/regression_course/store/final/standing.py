@@ -12,18 +12,16 @@ from ...model.notebook import Notebook
 from ..findings.inputs import folder_digest, remembered_digest
 from ..findings.records import SAME_MARK
 from ..gradebook import Gradebook, Transaction
+from ..judgements.saving import Copies
 from ..students import ledgers, people
 from ..students.people import Person
 from . import lateness
-from .copies import DROPPED, Mark, MarkedCopy, kept
+from .copies import DROPPED, MarkedCopy
 from .lateness import Timing
 
 GRADED, WAITING, ATTENTION, ABSENT = "graded", "waiting for written marks", "needs attention", "not handed in"
 
 Cancelled = dict[tuple[str, str], str]  # What became of a question, by notebook and cell.
-
-COPIES = """assignment a JOIN submitted_assignment s ON s.assignment_id = a.id
-    JOIN submitted_notebook sn ON sn.assignment_id = s.id JOIN notebook n ON n.id = sn.notebook_id"""
 
 
 def scaled(score: float, total: float, maximum: float) -> Decimal:
@@ -43,9 +41,8 @@ class Standing:
     cancelled: Cancelled = field(default_factory=dict)
     has_files: bool = False  # in submitted/
     timing: Timing | None = None  # if there is a due date
-    # By notebook: a digest of all that its marks depend on, and what that was under earlier builds.
-    inputs: dict[str, str] = field(default_factory=dict)
-    earlier_inputs: dict[str, list[str]] = field(default_factory=dict)
+    work: str = ""  # a digest of their files
+    notebooks: dict[str, Notebook] = field(default_factory=dict)  # those to grade them on, by name
     copies: dict[str, MarkedCopy] = field(default_factory=dict)
     decisions: dict[str, tuple[str, int]] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
@@ -56,33 +53,35 @@ class Standing:
 
     def read_inputs(self, course: Course, master: Master) -> None:
         folder = course.of_student("submitted", self.person.id, master.assignment)
-        work = folder_digest(folder, course.limits.submission_mb * MEGABYTE)
-        for notebook in master.notebooks:
-            identifiers = tuple(self.person.identifiers) if notebook.pool else None
-            self.inputs[notebook.name], *self.earlier_inputs[notebook.name] = (
-                remembered_digest(work, build, identifiers, self.decisions.get(notebook.name))
-                for build in (notebook.digest, *notebook.earlier_digests)
-            )
+        self.work = folder_digest(folder, course.limits.submission_mb * MEGABYTE)
+        self.notebooks = {notebook.name: notebook for notebook in master.notebooks}
 
-    def has_same_work(self, notebook: str) -> bool:
+    def inputs_of(self, name: str, build: str = "") -> str:
+        """A digest of all that a notebook's marks depend on, under today's build or another."""
+        notebook = self.notebooks[name]
+        identifiers = tuple(self.person.identifiers) if notebook.pool else None
+        return remembered_digest(self.work, build or notebook.digest, identifiers, self.decisions.get(name))
+
+    def has_same_work(self, name: str) -> bool:
         """Whether the files, and any decision on them, are still those that the copy was marked on."""
-        copy = self.copies.get(notebook)
-        return copy is not None and copy.inputs in (self.inputs[notebook], *self.earlier_inputs[notebook])
+        builds = ("", *self.notebooks[name].earlier_digests)
+        return name in self.copies and self.copies[name].inputs in (
+            self.inputs_of(name, each) for each in builds
+        )
 
     @functools.cached_property
     def outdated(self) -> list[str]:
         return [
             name
-            for name, now in self.inputs.items()
-            if name not in self.copies or self.copies[name].inputs != now
+            for name in self.notebooks
+            if name not in self.copies or self.copies[name].inputs != self.inputs_of(name)
         ]
 
     @functools.cached_property
     def _has_work(self) -> bool:
         """Files that a person counted as not handed in earn zero, which is a mark."""
         return any(
-            copy.record.handed_in or copy.is_touched or copy.record.settlement
-            for copy in self.copies.values()
+            copy.record.handed_in or copy.is_touched or copy.record.chosen for copy in self.copies.values()
         )
 
     @property
@@ -107,9 +106,9 @@ class Standing:
         if any(map(wanted, self.outdated)):
             return ["not graded since the work or the assignment changed: run `regcourse grade`"]
         unsettled = [
-            f"{name}: {copy.record.problem}"
+            f"{name}: {copy.record.cause}"
             for name, copy in self.copies.items()
-            if wanted(name) and copy.record.problem and not copy.complete
+            if wanted(name) and copy.record.is_unsettled and not copy.complete
         ]
         return unsettled + self.faults
 
@@ -144,30 +143,32 @@ class Standing:
         return None if score is None else float(scaled(score, self.out_of, 20))
 
     @property
-    def answers_to_read(self) -> int:
-        """Automatic answers that wait for a person."""
+    def parts_to_read(self) -> int:
         return sum(
-            copy.record.points(answer) is None and copy.marks[answer.cell].points is None
+            any(
+                copy.marks[cell].points is None and copy.given(cell, name).score is None
+                for cell, name in referral.questions
+            )
             for copy in self.current_copies.values()
-            if not copy.complete
-            for answer in copy.record.answers
+            for referral in copy.record.referrals
         )
 
     @property
     def notes(self) -> list[str]:
-        marks = [
-            (name, cell, copy.record, mark)
-            for name, copy in self.copies.items()
-            for cell, mark in copy.marks.items()
-        ]
         if self.is_on_paper:
-            blank = ", ".join(f"{name}/{cell}" for name, cell, _, mark in marks if mark.points is None)
+            marks = ((name, *pair) for name, copy in self.copies.items() for pair in copy.marks.items())
+            blank = ", ".join(f"{name}/{cell}" for name, cell, mark in marks if mark.points is None)
             return [f"marked without a file; no mark yet for {blank}" if blank else "marked without a file"]
-        return [f"{name}: {note}" for name, copy in self.copies.items() for note in copy.record.notes] + [
-            f"{name}: {cell} changed since it was given {aside.score:g} by hand: that mark is set aside"
-            for name, cell, record, mark in marks
-            for aside in record.set_aside.get(cell, [])[-1:]
-            if aside.score is not None and mark.by_hand is None
+        notes = []
+        for name, copy in self.copies.items():
+            notes += [f"{name}: {note}" for note in copy.record.notes]
+            if copy.record.chosen:
+                notes.append(f"{name}: settled by the assistant ({copy.record.cause}): {copy.record.chosen}")
+        return notes + [
+            f"{name}: {answer or cell} changed since it was given {aside:g} by hand: that mark is set aside"
+            for name, copy in self.copies.items()
+            for cell, answer in copy.judgements
+            if (aside := copy.set_aside(cell, answer)) is not None
         ]
 
 
@@ -178,50 +179,13 @@ def cancelled_questions(transaction: Transaction, master: Master) -> Cancelled:
     return {(notebook, cell): outcome for notebook, cell, outcome in rows if (notebook, cell) in built}
 
 
-def _read_copies(
-    transaction: Transaction, master: Master, only: str | None, cancelled: Cancelled
-) -> list[tuple[str, str, MarkedCopy]]:
-    """Each with its student and notebook."""
-    chosen: dict[str, object] = {"assignment": master.assignment, "only": only}
-    where = "WHERE a.name = :assignment" + ("" if only is None else " AND s.student_id = :only")
-    rows = transaction.rows(
-        f"""SELECT s.student_id, n.name, sn.id, r.inputs, r.engine, r.record, sn.late_submission_penalty
-        FROM {COPIES} JOIN regcourse_record r ON r.copy_id = sn.id {where}""",
-        **chosen,
-    )
-    copies = {
-        copy: (student, notebook, MarkedCopy(copy, inputs, engine, record, penalty or 0.0))
-        for student, notebook, copy, inputs, engine, record, penalty in rows
-    }
-    points = {(each.name, cell.id): cell.points for each in master.notebooks for cell in each.cells}
-    entries = """assignment a JOIN notebook n ON n.assignment_id = a.id
-        JOIN base_cell c ON c.notebook_id = n.id JOIN {} e ON e.cell_id = c.id WHERE a.name = :assignment"""
-    place = "e.notebook_id, c.name"
-    if only is not None:
-        entries += " AND e.notebook_id IN :copies"
-        chosen["copies"] = list(copies) or [""]
-    query = f"SELECT {place}, auto_score, manual_score, extra_credit FROM {entries.format('grade')}"
-    for copy_id, cell, automatic, by_hand, extra in transaction.rows(query, **chosen):
-        if copy_id in copies:
-            _, notebook, copy = copies[copy_id]
-            key = notebook, cell
-            copy.marks[cell] = Mark(
-                points.get(key, 0), automatic, kept(by_hand), kept(extra), cancelled.get(key, "")
-            )
-    query = f"SELECT {place}, manual_comment FROM {entries.format('comment')} AND manual_comment <> ''"
-    for copy_id, cell, text in transaction.rows(query, **chosen):
-        if copy_id in copies:
-            copies[copy_id][2].comments[cell] = text
-    return sorted(copies.values(), key=lambda entry: entry[1])
-
-
 def standings(course: Course, master: Master, only: str | None = None) -> list[Standing]:
     """One for every known student, or for `only` that one."""
     with Gradebook(course).transaction() as transaction:
         ledgers.refuse_if_cut_short(transaction, master.assignment)
         known, timings = people.everyone(transaction), lateness.timings(transaction, master.assignment)
         cancelled = cancelled_questions(transaction, master)
-        copies = _read_copies(transaction, master, only, cancelled)
+        copies = Copies(transaction, master.assignment).load(transaction, None if only is None else [only])
         decisions = transaction.rows(
             "SELECT * FROM regcourse_decision WHERE assignment = :assignment", assignment=master.assignment
         )
@@ -238,7 +202,8 @@ def standings(course: Course, master: Master, only: str | None = None) -> list[S
         for student in sorted({*known, *with_files})
         if only in (None, student)
     }
-    for student, notebook, copy in copies:
+    for (student, notebook), copy in copies.items():
+        copy.cancelled = {cell: outcome for (name, cell), outcome in cancelled.items() if name == notebook}
         result[student].copies[notebook] = copy
     for row in (row for row in decisions if row.student_id in result):
         result[row.student_id].decisions[row.notebook] = (row.evidence, row.choice)

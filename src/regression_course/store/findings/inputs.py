@@ -9,8 +9,6 @@ from pathlib import Path
 
 from ...disk import files
 from ...disk.archives import is_clutter
-from ...model.course import Course
-from ..gradebook import Gradebook
 
 # A file's times are coarse, so only those of a file left alone for this long tell that it is unchanged.
 SETTLED_SECONDS = 3
@@ -57,17 +55,3 @@ def folder_digest(folder: Path, largest: float) -> str:
             elif not (entry.is_symlink() and os.path.isdir(entry.path)):  # noqa: PTH112
                 content[prefix + entry.name] = _file_digest(entry, largest)
     return files.digest(content)
-
-
-def stored_cells(course: Course, assignment: str) -> list[str]:
-    """The checksum of each cell that the gradebook knows of the assignment."""
-    gradebook = Gradebook(course)
-    if "source_cell" not in gradebook.tables():
-        return []
-    with gradebook.transaction() as transaction:
-        rows = transaction.rows(
-            """SELECT s.checksum FROM source_cell s JOIN notebook n ON n.id = s.notebook_id
-            JOIN assignment a ON a.id = n.assignment_id WHERE a.name = :assignment""",
-            assignment=assignment,
-        )
-        return sorted(str(checksum) for (checksum,) in rows)

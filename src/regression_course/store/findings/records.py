@@ -1,23 +1,13 @@
-"""What grading found in one student's notebook, beyond the points. The gradebook's version is its own."""
-
-import re
-from collections.abc import Sequence
+"""What grading found in one student's notebook."""
 
 import msgspec
 
-from ...disk import files
-from ...model.cells import RubricPoint
+from ...model.notices import Notice
 
 PICTURES = "pictures"  # A folder beside each student's graded copies.
 NO_WORK = "absent"  # The fingerprint of each cell of a notebook that was not handed in.
 WHOLE = ""  # In place of a cell: the notebook as a whole.
 SAME_MARK = 1e-5  # Shares of a mark are kept to six decimals, and added up as binary floats.
-
-Ticks = tuple[tuple[str, bool], ...]  # Each line of the rubric as it then read, and whether it was met.
-
-# Notes that grading writes, and that older gradebooks hold.
-_SETTLED = re.compile(r"settled by the assistant \((.*)\): (Mark .*|Count it as not handed in)", re.DOTALL)
-_PASSED_OVER = re.compile(r"(.*) is blank or the same, and was passed over", re.DOTALL)
 
 
 class Answer(msgspec.Struct, omit_defaults=True, gc=False):
@@ -27,128 +17,93 @@ class Answer(msgspec.Struct, omit_defaults=True, gc=False):
     points: float
     out_of: float
     given: str
-    message: str  # the verdict's own, by which the report counts slips; or why a person must read it
+    message: str  # the verdict's own, by which the report counts slips
     explanation: str
     right: str
     worked: str
-    typed: str = ""  # what the person is shown
+    fingerprint: str = ""  # of the student's own input
+    is_doubtful: bool = False  # Its points do not count until a person has seen it.
+    typed: str = ""  # If so, the student's lines that concern it.
+
+
+class Referral(msgspec.Struct, omit_defaults=True):
+    """One look by a person: a part, with any other that hangs on the same doubt."""
+
+    questions: list[tuple[str, str]]  # Each a cell, with its answer's name unless it is a written one.
+    text: str  # as Markdown
+    reasons: list[Notice]
+    pictures: list[str] = []
+
+
+class Option(msgspec.Struct, frozen=True):
+    """A way to settle a copy that needs attention. Without a file, it counts as not handed in."""
+
+    file: str = ""
+    data: Notice | None = None
+    points: float = 0  # the automatic ones
 
     @property
-    def is_doubtful(self) -> bool:
-        return self.status == "doubtful"
+    def key(self) -> tuple[str, str]:
+        return self.file, self.data.code if self.data else ""
 
-    @property
-    def fingerprint(self) -> str:
-        """Of what a ruling on it holds for."""
-        return files.digest(self.name, self.typed, self.right)
-
-
-class Ruling(msgspec.Struct):
-    """A person's word on an automatic answer that could not be read with certainty."""
-
-    share: float | None
-    comment: str = ""
-
-
-class HandMark(msgspec.Struct):
-    """Set aside when its answer changed. It comes back if the answer does."""
-
-    fingerprint: str
-    score: float | None
-    extra_credit: float | None
-    comment: str | None
-    ticks: Ticks = ()
-
-
-class Settlement(msgspec.Struct):
-    """The assistant's choice for a copy that needed attention, in the grader's words."""
-
-    problem: str
-    option: str
-
-    @property
-    def is_about_copies(self) -> bool:
-        return " differing copies: " in self.problem
-
-    @property
-    def file(self) -> str:
-        """The one that was marked, if any."""
-        marked = re.fullmatch(r"Mark (.+?\.ipynb|.+)(?: on .*)?", self.option, re.DOTALL)
-        return marked[1] if marked else ""
-
-
-def points_met(rubric: Sequence[RubricPoint], ticks: Ticks, score: float | None) -> list[bool] | None:
-    """Which lines of today's rubric a mark stands for. None if that is not known."""
-    if score is None or not rubric:
-        return None
-    by_text, lines = dict(ticks), {point.text for point in rubric}
-    if len(ticks) == len(rubric):  # A line that was reworded is known by its place.
-        pairs = zip(rubric, ticks, strict=True)
-        by_text = {point.text: met for point, (text, met) in pairs if text not in lines} | by_text
-    readings = [[by_text[point.text] for point in rubric]] if lines <= by_text.keys() else []
-    for reading in (*readings, [True] * len(rubric), [False] * len(rubric)):
-        earned = sum(point.points for point, met in zip(rubric, reading, strict=True) if met)
-        if abs(earned - score) < SAME_MARK:
-            return reading
-    return None
+    def __str__(self) -> str:
+        on_data = f" on {self.data}" if self.data else ""
+        return f"Mark {self.file}{on_data}" if self.file else "Count it as not handed in"
 
 
 class Record(msgspec.Struct, omit_defaults=True):
     scores: dict[str, float | None] = {}  # by graded cell; None if a person must decide
-    fingerprints: dict[str, str] = {}  # of what each cell's mark was given for
+    fingerprints: dict[str, str] = {}  # of the student's own input to each cell
     answers: list[Answer] = []
+    referrals: list[Referral] = []
     texts: dict[str, str] = {}  # the student's Markdown by cell, and their functions' code by name
     pictures: dict[str, list[str]] = {}  # by cell: file names
     texts_alone: dict[str, str] = {}  # for feedback, where the code's output could show a hidden test
     printed: dict[str, str] = {}
     models: dict[str, str] = {}  # model answers, in this student's numbers
-    notes: list[str] = []  # repairs and incidents, for the assistant
+    notes: list[Notice] = []  # repairs and incidents
     handed_in: bool = True
-    problem: str = ""  # why the copy needs attention
-    options: list[tuple[str, float]] = []  # ways to settle it, with their automatic points
+    problems: list[Notice] = []  # why the copy needs attention, or did
+    evidence: str = ""  # what a decision on them holds for
+    options: list[Option] = []
+    chosen: Option | None = None  # the one that it was graded on
     worth_retrying: bool = False  # the cause may lie with the grader's machine
-    evidence: str = ""  # what a decision on it holds for
-    set_aside: dict[str, list[HandMark]] = {}
-    rulings: dict[str, Ruling] = {}  # by the answer's fingerprint
-    ticks: dict[str, Ticks] = {}  # by cell
-    remarks: dict[str, str] = {}  # comments that nbgrader has no place for: on a test cell, or the whole
 
     @property
-    def settlement(self) -> Settlement | None:
-        found = next(filter(None, map(_SETTLED.fullmatch, self.notes)), None)
-        return Settlement(found[1], found[2]) if found else None
+    def is_unsettled(self) -> bool:
+        return bool(self.problems) and self.chosen is None
 
     @property
-    def is_damaged(self) -> bool:
-        """A file came, and could not be opened."""
-        return " is unreadable: " in (self.settlement.problem if self.settlement else self.problem)
+    def cause(self) -> str:
+        return "; ".join(map(str, self.problems))
 
-    @property
-    def passed_over(self) -> list[str]:
-        """Files that were blank, or the same as the one marked."""
-        return [found[1] for found in map(_PASSED_OVER.fullmatch, self.notes) if found]
+    def has_problem(self, code: str) -> bool:
+        return any(problem.code == code for problem in self.problems)
 
-    def ruling(self, answer: Answer) -> Ruling:
-        return self.rulings.get(answer.fingerprint, Ruling(None)) if answer.is_doubtful else Ruling(None)
+    def answer(self, name: str) -> Answer | None:
+        return next((answer for answer in self.answers if answer.name == name), None)
 
-    def points(self, answer: Answer) -> float | None:
-        """None while the answer waits for a person."""
-        if not answer.is_doubtful:
-            return answer.points
-        share = self.ruling(answer).share
-        return None if share is None else round(share * answer.out_of, 4)
-
-    def automatic_score(self, cell: str) -> float | None:
-        """A cell's score, with the rulings on its answers."""
-        answers = [answer for answer in self.answers if answer.cell == cell]
-        if not any(answer.is_doubtful for answer in answers):
-            return self.scores[cell]
-        points = [self.points(answer) for answer in answers]
-        return None if None in points else round(sum(filter(None, points)), 4)
+    def basis(self, cell: str, name: str = "") -> str | None:
+        """What a judgement on a cell, or on one of its answers, must be for if it is to count."""
+        if name:
+            return answer.fingerprint if (answer := self.answer(name)) else None
+        return self.evidence if cell == WHOLE else self.fingerprints.get(cell)
 
     def to_json(self) -> str:
         return msgspec.json.encode(self).decode()
 
-    @staticmethod
-    def from_json(text: str) -> "Record":
-        return msgspec.json.decode(text, type=Record)
+
+class Decision(msgspec.Struct):
+    """An assistant's choice among a record's options."""
+
+    evidence: str
+    choice: int
+    settled: Record | None  # The last findings, if they are of the same files.
+
+    def option_in(self, record: Record) -> Option | None:
+        if record.evidence == self.evidence:
+            return record.options[self.choice]
+        last = self.settled  # Another version may have put the same trouble in another digest.
+        if not (last and last.chosen and all(last.has_problem(each.code) for each in record.problems)):
+            return None
+        return next((option for option in record.options if option.key == last.chosen.key), None)

@@ -1,66 +1,42 @@
-"""Writes what grading finds. A mark given by hand stays for as long as the answer it was given for."""
+"""Writes what grading finds. The judgements that count are then those on the work that it read."""
 
 import datetime
 import uuid
 from collections.abc import Mapping
-from typing import Any
 
 import sqlalchemy as sa
 
 from ...model.errors import CourseError
+from ..final.copies import MarkedCopy
 from ..final.standing import Standing
 from ..gradebook import Gradebook, Transaction
+from ..judgements import saving
+from ..judgements.slots import Slot
 from ..students import people
-from ..tables import RECORDS
-from .records import NO_WORK, WHOLE, HandMark, Record
-
-GradebookRow = dict[str, Any]  # Of nbgrader's `grade` or `comment`, by column.
-_TABLES_OF = {"GradeCell": ["grade"], "SolutionCell": ["comment"], "TaskCell": ["grade", "comment"]}
+from ..tables import DECISIONS, RECORDS
+from .records import NO_WORK, Record
 
 
-def _new_id() -> str:
-    return uuid.uuid4().hex
-
-
-def _swap_hand_mark(
-    record: Record, cell: str, before: str, grade: GradebookRow, comment: GradebookRow
-) -> None:
-    """Set aside what was given for the old answer, and bring back what was once given for the new one."""
-    now, aside = record.fingerprints[cell], list(record.set_aside.get(cell, []))
-    text = comment.get("manual_comment") or record.remarks.pop(cell, None)
-    given = HandMark(before, grade["manual_score"], grade["extra_credit"], text, record.ticks.pop(cell, ()))
-    if given != HandMark(before, None, None, None):
-        aside.append(given)
-    back = next(
-        (mark for mark in reversed(aside) if mark.fingerprint == now), HandMark(now, None, None, None)
+def _is_unchanged(copy: MarkedCopy, cell: str, name: str, record: Record) -> bool:
+    """Whether a judgement holds for a resubmitted answer, although its fingerprint is another."""
+    if not name:  # A mark for work on paper outlasts a notebook that earns nothing for that question.
+        is_on_paper = copy.record.basis(cell) == NO_WORK and copy.given(cell).score is not None
+        return is_on_paper and record.scores.get(cell) == 0
+    # Format version 2 ruled on the lines that it showed.
+    old, new = copy.record.answer(name), record.answer(name)
+    is_migrated = any(each.code == "as_written" for part in copy.record.referrals for each in part.reasons)
+    givens = [[answer.given for answer in each.answers] for each in (copy.record, record)]
+    return bool(
+        is_migrated and old and new and givens[0] == givens[1] and new.typed and new.typed in old.typed
     )
-    record.set_aside[cell] = [mark for mark in aside if mark.fingerprint != now]
-    grade.update(manual_score=back.score, extra_credit=back.extra_credit)
-    if comment:
-        comment.update(manual_comment=back.comment)
-    elif back.comment:
-        record.remarks[cell] = back.comment
-    if back.ticks:
-        record.ticks[cell] = back.ticks
 
 
-class MarkWriter:
+class FindingsWriter:
     def __init__(self, transaction: Transaction, assignment: str, engine: str) -> None:
-        self._engine = engine
-        rows = transaction.rows(
-            """SELECT a.id AS assignment_id, n.id AS notebook_id, n.name AS notebook, c.id, c.name, c.type
-            FROM assignment a JOIN notebook n ON n.assignment_id = a.id
-            LEFT JOIN base_cell c ON c.notebook_id = n.id WHERE a.name = :assignment""",
-            assignment=assignment,
-        )
-        if not rows:
+        self._engine, self._copies = engine, saving.Copies(transaction, assignment)
+        if not self._copies.cells:
             raise CourseError(f"{assignment} is not in the gradebook. Run `regcourse build {assignment}`.")
-        self._assignment_id = rows[0].assignment_id
-        self._notebook_ids = {row.notebook: row.notebook_id for row in rows}
-        self._cells: dict[tuple[str, str], dict[str, str]] = {}
-        for row in rows:
-            for table in _TABLES_OF.get(row.type, ()):
-                self._cells.setdefault((row.notebook, table), {})[row.name] = row.id
+        self._notebook_ids = {cell.notebook: cell.notebook_id for cell in self._copies.cells}
 
     @staticmethod
     def _row(transaction: Transaction, table: str, **key: str) -> str:
@@ -68,60 +44,50 @@ class MarkWriter:
         where = " AND ".join(f"{column} = :{column}" for column in key)
         if found := transaction.rows(f"SELECT id FROM {table} WHERE {where}", **key):
             return str(found[0].id)
-        transaction.insert(table, {"id": (new := _new_id()), **key})
+        transaction.insert(table, {"id": (new := uuid.uuid4().hex), **key})
         return new
 
-    def _entries(
-        self, transaction: Transaction, table: str, notebook: str, copy: str
-    ) -> dict[str, GradebookRow]:
-        """The copy's grades or comments by cell name, with a blank one for each cell that has none."""
-        cells = self._cells.get((notebook, table), {})
-        # nbgrader's index starts with the cell: a search by copy alone would read the whole class.
-        query = f"SELECT * FROM {table} WHERE cell_id IN :cells AND notebook_id = :copy"
-        found = transaction.rows(query, cells=list(cells.values()), copy=copy) if cells else []
-        stored = {row.cell_id: row._asdict() for row in found}
-        columns = (
-            ("auto_score", "manual_score", "extra_credit")
-            if table == "grade"
-            else ("auto_comment", "manual_comment")
-        )
-        return {
-            name: stored.get(cell)
-            or {"id": _new_id(), "cell_id": cell, "notebook_id": copy, **dict.fromkeys(columns)}
-            for name, cell in cells.items()
-        }
-
-    def _write_copy(
-        self, transaction: Transaction, notebook: str, copy: str, record: Record, same_work: bool
-    ) -> None:
-        stored = transaction.rows("SELECT record FROM regcourse_record WHERE copy_id = :copy", copy=copy)
-        old = Record.from_json(stored[0].record) if stored else Record()
-        record.set_aside, record.rulings = old.set_aside, old.rulings
-        record.ticks, record.remarks = old.ticks, old.remarks
-        if not record.problem and not record.settlement:  # That comment was on files that needed attention.
-            record.remarks.pop(WHOLE, None)
-        grades = self._entries(transaction, "grade", notebook, copy)
-        comments = self._entries(transaction, "comment", notebook, copy)
-        for cell, grade in grades.items():
-            before = old.fingerprints.get(cell, record.fingerprints[cell])
-            grade["auto_score"] = record.automatic_score(cell)
-            # A mark for work on paper outlasts a notebook that earns nothing for that question.
-            is_on_paper = before == NO_WORK and grade["auto_score"] == 0 and grade["manual_score"] is not None
-            # On the same files, another fingerprint only means that we read them differently.
-            if before != record.fingerprints[cell] and not same_work and not is_on_paper:
-                _swap_hand_mark(record, cell, before, grade, comments.get(cell, {}))
-            grade["needs_manual_grade"] = grade["auto_score"] is None and grade["manual_score"] is None
-        for table, entries in (("grade", grades), ("comment", comments)):
-            if entries:
-                ids = [{"id": entry["id"]} for entry in entries.values()]
-                transaction.run_for_each(f"DELETE FROM {table} WHERE id = :id", ids)
-                transaction.insert(table, *entries.values())
-        if record.problem != old.problem or not stored:
-            transaction.run(
-                "UPDATE submitted_notebook SET flagged = :flag WHERE id = :id",
-                flag=bool(record.problem),
-                id=copy,
+    def _add_entries(self, transaction: Transaction, copies: list[MarkedCopy]) -> None:
+        for table in ("grade", "comment"):
+            there = set(
+                map(tuple, self._copies.entries(transaction, table, "", [copy.id for copy in copies]))
             )
+            wanted = (
+                (copy.id, cell) for copy in copies for cell in self._copies.ids[table, copy.notebook].values()
+            )
+            blank = {"needs_manual_grade": True} if table == "grade" else {}
+            rows = (
+                {"id": uuid.uuid4().hex, "notebook_id": copy, "cell_id": cell, **blank}
+                for copy, cell in wanted
+                if (copy, cell) not in there
+            )
+            transaction.insert(table, *rows)
+
+    def _follow(self, transaction: Transaction, standing: Standing, copy: MarkedCopy, record: Record) -> None:
+        """On the same files, another fingerprint only means that we now read them differently."""
+        same_work, moves, assignment = standing.has_same_work(copy.notebook), {}, self._copies.assignment
+        for cell, name in copy.judgements:
+            old, new = copy.slot(cell, name), record.basis(cell, name)
+            is_judged = old.basis in copy.judgements[cell, name]
+            if (
+                is_judged
+                and new
+                and new != old.basis
+                and (same_work or _is_unchanged(copy, cell, name, record))
+            ):
+                moves[old] = new
+        if record.chosen and (evidence := standing.decisions[copy.notebook][0]) != record.evidence:
+            moves[Slot("decision", copy.student, copy.notebook, basis=evidence)] = record.evidence
+            choice = record.options.index(record.chosen)
+            key = {"assignment": assignment, "student_id": copy.student, "notebook": copy.notebook}
+            transaction.put(DECISIONS, **key, evidence=record.evidence, choice=choice)
+            standing.decisions[copy.notebook] = record.evidence, choice
+        if moves:
+            self._copies.save(transaction, [copy])
+            saving.move(transaction, assignment, copy.student, saving.rebased(moves))
+        for old, new in moves.items():
+            if judged := copy.judgements.get((old.cell, old.answer)) if old.is_on_a_copy else None:
+                judged[new] = judged.pop(old.basis)
 
     def write(
         self,
@@ -133,19 +99,35 @@ class MarkWriter:
         """`standing` is where the student stood when their work was read."""
         student = standing.person.id
         people.enrol(transaction, student)
+        assignment_id = self._copies.cells[0].assignment_id
         submission = self._row(
-            transaction, "submitted_assignment", assignment_id=self._assignment_id, student_id=student
+            transaction, "submitted_assignment", assignment_id=assignment_id, student_id=student
         )
         update = sa.text("UPDATE submitted_assignment SET timestamp = :at WHERE id = :id")
         transaction.connection.execute(
             update.bindparams(sa.bindparam("at", type_=sa.DateTime)), {"at": handed_in_at, "id": submission}
         )
+        before = self._copies.load(transaction, [student], list(records))
         for notebook, record in records.items():
             key = {"notebook_id": self._notebook_ids[notebook], "assignment_id": submission}
-            copy = self._row(transaction, "submitted_notebook", **key)
-            self._write_copy(transaction, notebook, copy, record, standing.has_same_work(notebook))
-            row = {"inputs": standing.inputs[notebook], "engine": self._engine, "record": record.to_json()}
-            transaction.put(RECORDS, copy_id=copy, **row)
+            copy_id, old = (
+                self._row(transaction, "submitted_notebook", **key),
+                before.get((student, notebook)),
+            )
+            if old:
+                self._follow(transaction, standing, old, record)
+            if not old or record.is_unsettled != old.record.is_unsettled:
+                flag = "UPDATE submitted_notebook SET flagged = :flag WHERE id = :id"
+                transaction.run(flag, flag=record.is_unsettled, id=copy_id)
+            row = {"inputs": standing.inputs_of(notebook), "engine": self._engine, "record": record.to_json()}
+            transaction.put(RECORDS, copy_id=copy_id, **row)
+        # Those of a first grading take in any marks that plain nbgrader holds.
+        new = [notebook for notebook in records if (student, notebook) not in before]
+        copies = [*before.values(), *(self._copies.load(transaction, [student], new).values() if new else ())]
+        for copy in copies:
+            copy.record = records[copy.notebook]
+        self._add_entries(transaction, copies)
+        self._copies.save(transaction, copies)
 
 
 def record_penalties(gradebook: Gradebook, everyone: list[Standing]) -> None:

@@ -11,16 +11,18 @@ import sqlalchemy as sa
 from ...model.course import Course
 from ...model.errors import CourseError
 from ...model.master import Master
-from ..cellmarks import CellMarks
 from ..final import lateness
+from ..final.copies import MarkedCopy
 from ..final.standing import Standing
-from ..findings.records import NO_WORK, SAME_MARK, Record
-from ..findings.writing import MarkWriter
+from ..findings.records import NO_WORK, SAME_MARK, WHOLE, Record
+from ..findings.writing import FindingsWriter
 from ..gradebook import Gradebook, Transaction
 from ..students import people
 from ..tables import CANCELLATIONS, DECISIONS, EXTENSIONS
 from . import history
-from .history import Change, Given, Origin, Slot
+from .history import Change, Origin
+from .saving import Copies
+from .slots import Given, Slot
 
 Value = TypeVar("Value")
 
@@ -49,8 +51,7 @@ def merged(seen: Value, wanted: Value, now: Value) -> Value:
 def slot_of(standing: Standing, notebook: str, cell: str) -> Slot:
     """For the mark of a student's answer, as it was last graded."""
     copy = standing.copies.get(notebook)
-    basis = copy.record.fingerprints.get(cell, "") if copy else NO_WORK
-    return Slot("mark", standing.person.id, notebook, cell, basis=basis)
+    return copy.slot(cell) if copy else Slot("mark", standing.person.id, notebook, cell, basis=NO_WORK)
 
 
 class Editor:
@@ -58,8 +59,10 @@ class Editor:
 
     def __init__(self, course: Course, master: Master, transaction: Transaction) -> None:
         self._course, self._master, self.transaction = course, master, transaction
-        self._points = {(each.name, cell.id): cell.points for each in master.notebooks for cell in each.cells}
-        self._cells = CellMarks(transaction, master.assignment, [])
+        self._store, self._copies = (
+            Copies(transaction, master.assignment),
+            dict[tuple[str, str], MarkedCopy](),
+        )
         self._held: dict[Slot, Given] = {}
 
     def _row_of(self, slot: Slot) -> tuple[sa.Table, str, dict[str, str]]:
@@ -90,7 +93,10 @@ class Editor:
     def _give_blank_copies(self, students: set[str]) -> None:
         """Marks for work on paper need copies to stand in. They are what grading makes of no file."""
         assignment = self._master.assignment
-        known, writer = people.everyone(self.transaction), MarkWriter(self.transaction, assignment, engine="")
+        known, writer = (
+            people.everyone(self.transaction),
+            FindingsWriter(self.transaction, assignment, engine=""),
+        )
         for student in (students & known.keys()) - set(self._course.students_with_work(assignment)):
             standing, records = Standing(known[student], self._master.points), {}
             standing.read_inputs(self._course, self._master)
@@ -101,36 +107,47 @@ class Editor:
                 )
             writer.write(self.transaction, standing, None, records)
 
+    def _load(self, slots: list[Slot]) -> None:
+        students, notebooks = {slot.student for slot in slots}, {slot.notebook for slot in slots}
+        self._copies = self._store.load(self.transaction, list(students), list(notebooks)) if slots else {}
+
+    def _read(self, slot: Slot) -> Given:
+        if not slot.is_on_a_copy:
+            return self._read_choice(slot)
+        copy = self._copies.get((slot.student, slot.notebook))
+        is_asked = copy and (slot.cell == WHOLE or slot.cell in copy.worths)
+        if not (copy and is_asked and copy.slot(slot.cell, slot.answer) == slot):
+            raise CourseError(f"Nothing was changed: an answer to {slot.question} is no longer the same.")
+        return copy.given(slot.cell, slot.answer)
+
     def read(self, slots: Iterable[Slot]) -> dict[Slot, Given]:
         slots = list(slots)
-        on_copies = [slot for slot in slots if slot.is_on_a_copy]
-        self._cells = CellMarks(self.transaction, self._master.assignment, on_copies)
+        self._load(on_copies := [slot for slot in slots if slot.is_on_a_copy])
         on_paper = (slot for slot in on_copies if slot.basis == NO_WORK)
-        if lacking := {slot.student for slot in on_paper if not self._cells.has_copy(slot)}:
+        if lacking := {
+            slot.student for slot in on_paper if (slot.student, slot.notebook) not in self._copies
+        }:
             self._give_blank_copies(lacking)
-            self._cells = CellMarks(self.transaction, self._master.assignment, on_copies)
-        self._held = {}
-        for slot in slots:
-            given = self._cells.read(slot) if slot.is_on_a_copy else self._read_choice(slot)
-            if given is None:
-                raise CourseError(f"Nothing was changed: an answer to {slot.question} is no longer the same.")
-            self._held[slot] = given
+            self._load(on_copies)
+        self._held = {slot: self._read(slot) for slot in slots}
         return dict(self._held)
 
     def worth(self, slot: Slot) -> float:
         if slot.kind == "ruling":
-            return self._cells.answers_worth(slot)
-        return self._points.get((slot.notebook, slot.cell), 0)
+            return self._copies[slot.student, slot.notebook].worth(slot.cell, slot.answer)
+        return self._store.worths[slot.notebook].get(slot.cell, 0)
 
     def write(
         self, values: dict[Slot, Given], origin: Origin, reason: str = "", undoes: int | None = None
     ) -> list[Change]:
         changed = {slot: given for slot, given in values.items() if given != self._held[slot]}
         changes = [Change(slot, self._held[slot], given, self.worth(slot)) for slot, given in changed.items()]
-        self._cells.write({slot: given for slot, given in changed.items() if slot.is_on_a_copy})
         for slot, given in changed.items():
-            if not slot.is_on_a_copy:
+            if slot.is_on_a_copy:
+                self._copies[slot.student, slot.notebook].judge(slot, given)
+            else:
                 self._write_choice(slot, given.choice)
+        self._store.save(self.transaction, [copy for copy in self._copies.values() if copy.unsaved])
         history.add(self.transaction, self._master.assignment, changes, origin, reason, undoes)
         self._held |= changed
         return changes

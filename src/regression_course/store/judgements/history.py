@@ -2,51 +2,18 @@
 
 import datetime
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 import msgspec
 import sqlalchemy as sa
 
-from ..final.copies import kept
-from ..findings.records import Ticks
 from ..gradebook import Transaction
 from ..tables import HISTORY
+from .slots import Given, Slot
 
 Origin = Literal["review", "command", "import", "Formgrader"]
-
-
-class Slot(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Something that a person can set."""
-
-    kind: Literal["mark", "ruling", "decision", "cancellation", "extension"]
-    student: str = ""
-    notebook: str = ""
-    cell: str = ""
-    answer: str = ""  # of a ruling
-    basis: str = ""  # what it holds for: the fingerprint of an answer, or the evidence for a decision
-
-    @property
-    def is_on_a_copy(self) -> bool:
-        return self.kind in ("mark", "ruling")
-
-    @property
-    def question(self) -> str:
-        return "/".join(filter(None, [self.notebook, self.answer or self.cell]))
-
-
-class Given(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a slot holds."""
-
-    score: float | None = None
-    comment: str = ""
-    ticks: Ticks = ()
-    extra_credit: float | None = None
-    choice: str = ""  # the option decided on, the outcome of a cancellation, or the end of an extension
-
-    def times(self, factor: float) -> "Given":
-        score, extra = (kept(points and points * factor) for points in (self.score, self.extra_credit))
-        return msgspec.structs.replace(self, score=score, extra_credit=extra)
 
 
 class Change(msgspec.Struct):
@@ -104,6 +71,18 @@ def add(
     ]
     if rows:
         transaction.connection.execute(HISTORY.insert().values(assignment=assignment, **act), rows)
+
+
+def move(
+    transaction: Transaction, assignment: str, student: str | None, moved: Callable[[Slot], Slot]
+) -> None:
+    """So that what was decided under another name or fingerprint can still be undone."""
+    own = [HISTORY.c.assignment == assignment, *([HISTORY.c.student_id == student] if student else [])]
+    for row in transaction.connection.execute(HISTORY.select().where(*own)).all():
+        change = msgspec.json.decode(row.change, type=Change)
+        if (slot := moved(change.slot)) != change.slot:
+            text = msgspec.json.encode(msgspec.structs.replace(change, slot=slot)).decode()
+            transaction.put(HISTORY, **{**row._asdict(), "change": text})
 
 
 def acts(

@@ -5,6 +5,14 @@ const failures = new Map();  // by answer: why its last save failed
 const MOST_SQUARES = 120, MOST_COMMENTS = 12;  // What fits above and beside an answer.
 const RULINGS = [["1", "Right", 1], ["2", "Half", 0.5], ["0", "Wrong", 0]];
 
+// A part that is to be read has a step for each of its open answers, with points of its own.
+const askedOf = (asked, answers) => answers.asked ?? asked;
+const inView = () => askedOf(question, group);
+const partOf = (answers) => answers.part || answers.key;
+const stepsOf = (asked, answers) => asked.groups.filter((each) => partOf(each) === partOf(answers));
+// A row keeps the entries that the grader found right.
+const ruling = (share) => Math.max(share * inView().points, inView().found);
+
 const keyOf = (asked, answers) => `${asked.key} ${answers.key}`;
 const here = () => section === "question" && group ? keyOf(question, group) : "";
 const typedHere = () => drafts[here()]?.typed ?? {};
@@ -17,7 +25,7 @@ function isDone(asked, answers) {
   return onItsWay === undefined ? answers.members.every((member) => member.score !== null) : onItsWay.trim() !== "";
 }
 
-const doneIn = (asked) => asked.groups?.filter((answers) => isDone(asked, answers)).length ?? asked.done;
+const doneIn = (asked) => !asked.groups ? asked.done : asked.count - new Set(asked.groups.filter((answers) => !isDone(asked, answers)).map(partOf)).size;
 
 function reconcileAnswers() {
   if (!Object.keys(drafts).length) return;
@@ -25,7 +33,7 @@ function reconcileAnswers() {
     for (const answers of asked.groups ?? []) {
       const key = keyOf(asked, answers);
       if (!drafts[key] || saving.has(key)) continue;
-      const isChanged = reconcile(key, answers.members, asked.points), kept = drafts[key];
+      const isChanged = reconcile(key, answers.members, askedOf(asked, answers).points), kept = drafts[key];
       if (!kept) failures.delete(key);
       else if (restored.has(key) || isChanged) {
         const isOvertaken = marksInWords(kept.seen) !== marksInWords(answers.members);
@@ -95,20 +103,20 @@ function drawBoxes() {
   $("mark").value = typed.mark ?? stored;
   $("comment").value = typed.comment ?? group.members.find((member) => member.comment)?.comment ?? "";
   const met = typed.mark !== undefined ? typed.ticks : stored ? group.members.find((member) => member.ticks)?.ticks : null;
-  $("rubric").replaceChildren(...question.rubric.map((point, index) => element(
+  $("rubric").replaceChildren(...inView().rubric.map((point, index) => element(
     "label", {}, element("kbd", {}, String(index + 1)), " ",
-    element("input", { type: "checkbox", checked: met?.[index] ?? markTyped() === question.points, onchange: markFromTicks }),
+    element("input", { type: "checkbox", checked: met?.[index] ?? markTyped() === inView().points, onchange: markFromTicks }),
     element("b", {}, ` ${figure(point.points)} `), element("span", { innerHTML: point.text }))));
-  $("rulings").replaceChildren(...(question.answer ? RULINGS : []).map(([key, label, share]) => {
+  $("rulings").replaceChildren(...(inView().answer ? RULINGS : []).map(([key, label, share]) => {
     const choice = button(element("kbd", {}, key), () => rule(share));
-    choice.append(` ${label}`);
-    return Object.assign(choice, { ariaPressed: String(markTyped() === share * question.points) });
+    choice.append(` ${label}${ruling(share) > share * inView().points ? ` (keeps ${figure(ruling(share))})` : ""}`);
+    return Object.assign(choice, { ariaPressed: String(markTyped() === ruling(share)) });
   }));
 }
 
 function drawWho() {
   const names = $("show-names").checked && group.members.map((member) => member.name).join(", ");
-  $("who").textContent = `Answer ${question.groups.indexOf(group) + 1} of ${question.count} · ${names || plural(group.members.length, "student")}`;
+  $("who").textContent = `${group.part ? "Part" : "Answer"} ${[...new Set(question.groups.map(partOf))].indexOf(partOf(group)) + 1} of ${question.count} · ${names || plural(group.members.length, "student")}`;
 }
 
 function drawAnswer() {
@@ -117,13 +125,15 @@ function drawAnswer() {
   $("pictures").replaceChildren(...ownPictures(group.pictures));
   $("note").textContent = group.note;
   $("formgrader").href = formgraderAddress(group.members[0].copy);
-  $("model-title").textContent = question.answer ? "Right answer" : "Model answer";
+  $("steps").replaceChildren(...(group.asked ? stepsOf(question, group) : []).map((answers) =>
+    element("button", { innerHTML: answers.asked.prompt, ariaCurrent: String(answers === group), onclick: () => show(question, answers) })));
+  $("model-title").textContent = inView().answer ? "Right answer" : "Model answer";
   $("model").innerHTML = group.model;
   $("related").replaceChildren(...group.related.map(({ answers: values, count }) => element(
     "p", {}, group.members.length > 1 && element("span", { className: "quiet" }, `${count} ×`),
     ...values.map(([name, given, status]) => element(
       "span", {}, element("code", {}, name), ` = ${given || "…"} `, element("span", { className: `verdict ${status}` }, status))))));
-  $("points").textContent = figure(question.points);
+  $("points").textContent = figure(inView().points);
   drawBoxes();
 }
 
@@ -159,22 +169,22 @@ function show(asked, answers) {
 function markTyped() {
   const text = $("mark").value.trim().replace(",", ".");
   if (!text) return null;
-  return /^(\d+\.?\d*|\.\d+)$/.test(text) && +text <= question.points + 1e-5 ? +text : NaN;
+  return /^(\d+\.?\d*|\.\d+)$/.test(text) && +text <= inView().points + 1e-5 ? +text : NaN;
 }
 
 let isEdited = false;  // since the last save was asked for
 
 function edit(typed) {
   isEdited = true;
-  draft(here(), seenOnArrival, question.points, typed);
+  draft(here(), seenOnArrival, inView().points, typed);
 }
 
 async function send(asked, answers, typed) {
-  const key = keyOf(asked, answers), { notebook, cell, answer, points } = asked;
+  const key = keyOf(asked, answers), { notebook } = asked, { cell, answer, points } = askedOf(asked, answers);
   try {
     if (!drafts[key]) return;  // A colleague's mark was kept in its place meanwhile.
     const saved = await askToSave(key, typed, "mark", { notebook, cell, answer, points, members: drafts[key].seen, ...typed });
-    for (const member of saved.members) learn(saved.act, asked.key, member);
+    for (const member of saved.members) learn(saved.act, askedOf(asked, answers).key, member);
     failures.delete(key);
     if (key === here()) seenOnArrival = saved.members;
     haveSeen(key, saved.members);
@@ -197,7 +207,7 @@ function save() {
   if (!drafts[key] || (!isEdited && saving.get(key))) return true;
   const typed = structuredClone(drafts[key].typed);
   if (typed.mark !== undefined && Number.isNaN(markTyped())) {
-    say(`Not saved: “${typed.mark}” is not a mark from 0 to ${figure(question.points)}.`, true);
+    say(`Not saved: “${typed.mark}” is not a mark from 0 to ${figure(inView().points)}.`, true);
     return false;
   }
   isEdited = false;
@@ -209,13 +219,13 @@ function save() {
 
 function markFromTicks() {
   const ticks = tickBoxes().map((box) => box.checked);
-  $("mark").value = String(+question.rubric.reduce((sum, point, index) => sum + (ticks[index] ? point.points : 0), 0).toFixed(6));
+  $("mark").value = String(+inView().rubric.reduce((sum, point, index) => sum + (ticks[index] ? point.points : 0), 0).toFixed(6));
   edit({ mark: $("mark").value, ticks });
   save();
 }
 
 function rule(share) {
-  $("mark").value = String(share * question.points);
+  $("mark").value = String(ruling(share));
   edit({ mark: $("mark").value });
   drawBoxes();
   next();
@@ -238,12 +248,12 @@ function shortcut(event) {
   const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? /^\d$/.exec(event.key)?.[0];  // By position: AZERTY needs no Shift.
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   const box = { m: "mark", c: "comment" }[event.key.toLowerCase()];
-  const ruling = question.answer && RULINGS.find(([key]) => key === digit);
+  const chosen = inView().answer && RULINGS.find(([key]) => key === digit);
   if (box) $(box).focus();
   else if (step) show(question, question.groups[question.groups.indexOf(group) + step] ?? group);
   else if (event.repeat) return false;
-  else if (ruling) rule(ruling[2]);
-  else if (!question.answer && digit <= question.rubric.length) {
+  else if (chosen) rule(chosen[2]);
+  else if (!inView().answer && digit <= inView().rubric.length) {
     tickBoxes().forEach((tick, index) => { tick.checked = digit !== "0" && tick.checked !== (index + 1 === +digit); });
     markFromTicks();
   } else return false;
@@ -260,7 +270,7 @@ document.addEventListener("keydown", (event) => {
 $("mark").onfocus = () => $("mark").select();  // What is typed replaces the mark, and is not added to its end.
 $("mark").oninput = () => {
   edit({ mark: $("mark").value, ticks: null });
-  for (const box of tickBoxes()) box.checked = markTyped() === question.points;
+  for (const box of tickBoxes()) box.checked = markTyped() === inView().points;
 };
 $("comment").oninput = () => edit({ comment: $("comment").value });
 $("mark").onchange = $("comment").onchange = () => isEdited && save();

@@ -59,7 +59,7 @@ function applyNews() {
 function adopt(loaded) {
   overview = loaded;
   members = new Map(overview.questions.flatMap((asked) =>
-    (asked.groups ?? []).flatMap((answers) => answers.members.map((member) => [`${asked.key} ${member.student}`, member]))));
+    (asked.groups ?? []).flatMap((answers) => answers.members.map((member) => [`${askedOf(asked, answers).key} ${member.student}`, member]))));
 }
 
 let refreshes = 0;
@@ -73,7 +73,7 @@ async function refresh() {
   const asked = overview.questions.find((each) => each.key === question?.key);
   const answers = asked?.groups.find((each) => each.key === group?.key);
   if (answers) {
-    const isRescaled = asked.points !== question.points;
+    const isRescaled = askedOf(asked, answers).points !== inView().points;
     [question, group] = [asked, answers];
     drawWho();
     if (isRescaled) {

@@ -1,5 +1,0 @@
-"""Counts of marks, in words."""
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
