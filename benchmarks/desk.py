@@ -13,10 +13,10 @@ from playwright.sync_api import sync_playwright
 from regression_course.disk import files
 from regression_course.grade.command import grade
 from regression_course.model.course import Course
+from regression_course.model.findings import Record
 from regression_course.model.master import Master
 from regression_course.store.final.standing import Standing
-from regression_course.store.findings.records import Record
-from regression_course.store.findings.writing import FindingsWriter
+from regression_course.store.findings import FindingsWriter
 from regression_course.store.gradebook import Gradebook
 from regression_course.store.students.people import Person
 

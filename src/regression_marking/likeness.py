@@ -1,10 +1,11 @@
 """How a wrong number or row stands to the values that it could have been. Each is flat, and may hold NaN."""
 
+import math
 from fractions import Fraction
 
 import numpy as np
 
-from .tolerance import Floats, close, cut_short, half_unit
+from .tolerance import Floats, close, half_unit
 
 # As shares of the value that was due.
 ORDINARY_MISTAKE = 0.45  # Dividing by 3 for 4, or leaving a term out.
@@ -29,7 +30,7 @@ def is_mostly_zeros(given: Floats, expected: Floats) -> bool:
 
 
 def is_within(given: Floats, target: Floats, share: float) -> bool:
-    return bool(np.linalg.norm(given - target) <= share * np.linalg.norm(target))
+    return bool(math.hypot(*(given - target)) <= share * math.hypot(*target))
 
 
 def is_ordinary_mistake(given: Floats, target: Floats, decimals: int) -> bool:
@@ -43,14 +44,10 @@ def is_ordinary_mistake(given: Floats, target: Floats, decimals: int) -> bool:
 
 def is_very_near(given: Floats, target: Floats, decimals: int, shows_working: bool) -> bool:
     share = ROUNDED_STEP_SHOWN if shows_working else ROUNDED_STEP
-    is_cut_twice = (
-        decimals > 1 and given.all() and cut_short(given, target, decimals - 1).all()
-    )  # 1,8 for 1,871
-    return bool(
-        is_cut_twice
-        and np.allclose(given, target, rtol=BESIDE_A_SLIP, atol=0)
-        or np.allclose(given, target, rtol=share, atol=half_unit(decimals))
-    )
+    is_cut_twice = np.allclose(given, np.trunc(target * 10.0 ** (decimals - 1)) / 10.0 ** (decimals - 1))
+    if is_cut_twice and is_within(given, target, BESIDE_A_SLIP):  # 12,5 for 12,571
+        return True
+    return bool(np.allclose(given, target, rtol=share, atol=half_unit(decimals)))
 
 
 def simple_fraction(given: float, decimals: int) -> list[float]:

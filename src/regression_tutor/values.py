@@ -190,7 +190,7 @@ def _encode(value: Any) -> Any:
         return {"function": None}
     if _is_a(value, "sympy", "Expr") and value.is_real and value.is_number:
         return float(value)
-    # A set or a complex number is what Python makes of `{1, 2}` or `8.6j`: an attempt.
+    # A set or a complex number is what Python makes of `{1, 2}` or `1.5j`: an attempt.
     tag = "doubtful" if isinstance(value, set | complex | Iterator) else "unreadable"
     return {tag: f"un objet de type {type(value).__name__} n'est pas une réponse"}
 

@@ -6,7 +6,7 @@ from support import LESSONS, SOURCES, prepared, rehearser
 
 from regression_course.model.cells import TestCell
 from regression_marking.carrying import outcomes
-from regression_marking.question import inputs_of
+from regression_marking.question import Effort, inputs_of
 from regression_tutor import canvas
 
 
@@ -26,6 +26,8 @@ def test_each_slip_earns_its_own_message_and_less_than_the_right_answer(solved):
 def mistakes(question, right):
     yield from (slip for slip, _ in question.kind.slips(question, right))
     yield from question.kind.wrong_samples(question)
+    if isinstance(question.expected, np.ndarray):  # One entry only.
+        yield question.expected + (np.arange(question.expected.size) == 0).reshape(question.expected.shape)
 
 
 def test_a_carried_mistake_is_paid_once(solved):
@@ -38,11 +40,13 @@ def test_a_carried_mistake_is_paid_once(solved):
                 own = {**right, mistaken.name: mistaken.judge_sample(mistake, right)}
                 assert question.judge(marked.reading, own).points == question.points
                 for rule in question.follows:
-                    for value in (value for value, used in outcomes(rule, own) if used):
+                    for value, _, effort in (each for each in outcomes(rule, own) if each.own):
                         if isinstance(value, str) or callable(value) or np.abs(value).max() < 1e9:
                             verdict = question.judge_sample(value, own).verdict
-                            assert verdict.share == 1, f"{name} from {mistaken.name} = {mistake}"
-                            followed += 1
+                            is_seen = effort is Effort.UNSURE and verdict.status == "unsupported"
+                            is_paid = verdict.share == 1 or is_seen or effort is Effort.NONE
+                            assert is_paid, f"{name} from {mistaken.name} = {mistake}"
+                            followed += verdict.share == 1
         assert followed or not inputs, f"nothing is ever carried into {name}"
 
 

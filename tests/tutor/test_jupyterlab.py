@@ -45,7 +45,7 @@ def test_the_check_reads_a_typed_answer_and_gives_no_verdict(open_lab):
         lab.run(lab.cell('verifier("x_moy"'))
         message = lab.output('verifier("x_moy"')
         expect(message).to_contain_text("x_moy : réponse illisible car « trois » n'est pas un nombre")
-        expect(message).to_contain_text("y_moy : réponse enregistrée (4,2). En Python, la virgule")
+        expect(message).to_contain_text("y_moy : réponse enregistrée (4,2).")
         expect(message).not_to_contain_text("juste", ignore_case=True)
         lab.run(lab.cell("s_xy = ..."), "import sys; print(sys.prefix)")
         expect(lab.output("sys.prefix")).to_contain_text("student")

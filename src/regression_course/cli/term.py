@@ -30,7 +30,7 @@ def _say_changes(course: Course, changes: "list[Change]") -> None:
 def _conclude(course: Course, master: Master, changes: "list[Change]") -> "list[Standing]":
     """Returns where everyone now stands."""
     from ..store.final.standing import standings
-    from ..store.findings.writing import record_penalties
+    from ..store.findings import record_penalties
     from ..store.gradebook import Gradebook
     from ..store.judgements import history as past
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from ..model.course import Course
 from ..model.engine import Engine, code_digest
 from ..model.errors import CourseError
+from ..model.findings import Decision
 from ..model.hooks import Hooks
 from ..model.master import Master
+from ..store import findings
 from ..store.final.copies import MarkedCopy
 from ..store.final.lateness import handed_in_at
 from ..store.final.standing import Standing, standings
-from ..store.findings import writing
-from ..store.findings.records import Decision
 from ..store.gradebook import Gradebook
 from ..store.students import ledgers, people
 from ..views.progress import track
@@ -162,7 +162,7 @@ def grade_class(
             everyone, students = current(), {job.student for job in jobs}
             jobs = jobs_for(each for each in everyone if each.person.id in students)
         with gradebook.transaction() as transaction:
-            writer = writing.FindingsWriter(transaction, assignment, str(engine))
+            writer = findings.FindingsWriter(transaction, assignment, str(engine))
         figures = FigureCache.open(course, assignment, engine.code, afresh=force and len(jobs) > 1)
         for _ in range(MOST_ROUNDS):
             by_id, stale = {standing.person.id: standing for standing in everyone}, set()
@@ -177,7 +177,7 @@ def grade_class(
             everyone = current()
             if not (jobs := jobs_for(each for each in everyone if each.person.id in stale)):
                 break
-    writing.record_penalties(gradebook, everyone)
+    findings.record_penalties(gradebook, everyone)
     changed = [
         (each, total)
         for each in everyone

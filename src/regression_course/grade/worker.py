@@ -17,9 +17,11 @@ from typing import TYPE_CHECKING
 
 from ..disk import files
 from ..disk.archives import CHECKPOINTS, TooLarge, Unpacker
+from ..disk.digests import folder_digest
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.extras import data_files
+from ..model.findings import PICTURES, Decision, Record
 from ..model.master import Master
 from ..model.notebook import Notebook
 from ..model.notices import notice
@@ -27,8 +29,6 @@ from ..model.settings import Limits
 from ..sandbox import launchers
 from ..sandbox.interpreter import ONE_THREAD
 from ..sandbox.libraries import matplotlib_folder, worth_preloading
-from ..store.findings.inputs import folder_digest
-from ..store.findings.records import PICTURES, Decision, Record
 from .figure_cache import FigureCache
 
 if TYPE_CHECKING:

@@ -62,7 +62,7 @@ WORDING = {
     "reversed": "{0} holds the right values, in reverse order.",
     "percentage": "{0} would be right as a percentage.",
     "unsupported": "{0} follows from a value that may be no attempt, or that leaves nothing to work out.",
-    "follows_doubt": "{0} earns its marks if it follows from {1}.",
+    "follows_doubt": "{0} earns its marks if it follows from {1}, or repeats the slip made there.",
     # A sentence that an earlier version stored.
     "as_written": "{0}",
 }

@@ -1,7 +1,12 @@
-"""Reads the sentences that format versions 1 and 2 stored, where later ones store codes."""
+"""Reads a record of format versions 1 and 2, which stored sentences where later ones store codes."""
 
 import re
+from typing import Any
 
+import msgspec
+
+from ..disk import files
+from .findings import Option, Record, Referral
 from .notices import Notice, notice
 
 # As those versions worded them. A group is one of the notice's values.
@@ -62,3 +67,22 @@ def option(label: str) -> tuple[str, Notice | None]:
     if data := _first(_DATA, f"the {ending}"):
         return file, data
     return label.removeprefix("Mark ") if label.startswith("Mark ") else "", None
+
+
+def findings(old: dict[str, Any], evidence: str) -> Record:
+    settled = next(filter(None, map(SETTLED.fullmatch, old.get("notes", []))), None)
+    record = msgspec.convert({**old, "notes": [], "options": []}, Record)
+    record.notes = notes(old.get("notes", []))
+    record.problems = problems(settled[1] if settled else old.get("problem", ""))
+    record.options = [Option(*option(label), points) for label, points in old.get("options", [])]
+    if settled:
+        record.chosen, record.evidence = Option(*option(settled[2])), evidence
+    for answer in record.answers:
+        answer.fingerprint, answer.is_doubtful = record.fingerprints[answer.cell], answer.status == "doubtful"
+        if answer.is_doubtful:
+            answer.fingerprint = files.digest(answer.name, answer.typed, answer.right)
+            reasons = [notice("as_written", answer.message)]
+            record.referrals.append(
+                Referral([(answer.cell, answer.name)], files.fenced(answer.typed), reasons)
+            )
+    return record

@@ -12,13 +12,13 @@ from regression_marking.question import HEADLINES
 
 from ..disk import files
 from ..model.course import Course
+from ..model.findings import PICTURES, WHOLE
 from ..model.hooks import Hooks
 from ..model.master import Master
 from ..model.settings import MarkingSettings, section
 from ..store.final.copies import DROPPED
 from ..store.final.lateness import TIMESTAMP_FILE, local_time
 from ..store.final.standing import ABSENT, Standing, standings, worth
-from ..store.findings.records import PICTURES, WHOLE
 from ..store.judgements.slots import points_met
 from ..views.markup import TEMPLATES, WITH_SOLUTIONS
 from ..views.progress import track

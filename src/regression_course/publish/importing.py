@@ -12,10 +12,10 @@ from regression_tutor.text import simplified
 from ..disk.sheets import UnreadableSheet, read_sheets
 from ..model.course import Course
 from ..model.errors import CourseError
+from ..model.findings import SAME_MARK
 from ..model.master import Master
 from ..store.final.copies import parse_mark
 from ..store.final.standing import Standing, standings
-from ..store.findings.records import SAME_MARK
 from ..store.gradebook import Gradebook
 from ..store.judgements import editing, history
 from ..store.judgements.history import Change

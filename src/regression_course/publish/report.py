@@ -8,10 +8,10 @@ from pathlib import Path
 from ..disk import files
 from ..model.course import Course
 from ..model.errors import CourseError
+from ..model.findings import SAME_MARK
 from ..model.master import Master
 from ..model.notebook import Notebook
 from ..store.final.standing import Cancelled, Standing, standings
-from ..store.findings.records import SAME_MARK
 from ..views.markup import TEMPLATES
 
 FEWEST_FOR_DISCRIMINATION = 5

@@ -6,10 +6,10 @@ import msgspec
 
 from ..disk.files import fenced
 from ..model.cells import Cell
+from ..model.findings import Answer
 from ..model.notebook import Notebook
 from ..store.final.copies import MarkedCopy
 from ..store.final.standing import Standing, worth
-from ..store.findings.records import Answer
 from ..views.markup import TEMPLATES, inline, markdown, students_markdown
 from .questions import Member, member_of, picture_addresses, right_answer
 

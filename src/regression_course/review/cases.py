@@ -6,10 +6,10 @@ import msgspec
 from msgspec.structs import replace
 
 from ..model.errors import CourseError
+from ..model.findings import WHOLE
 from ..model.master import Master
 from ..model.notebook import Notebook
 from ..store.final.standing import Standing
-from ..store.findings.records import WHOLE
 from ..store.judgements.editing import Editor, Overtaken, merged, slot_of
 from ..store.judgements.slots import Given, Slot, kept
 

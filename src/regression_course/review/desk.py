@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from ..grade.command import grade
 from ..model.course import Course
 from ..model.errors import CourseError
+from ..model.findings import PICTURES, SAME_MARK
 from ..model.master import Master
 from ..model.notebook import Notebook
 from ..store.final.copies import parse_mark
 from ..store.final.standing import Standing, standings
-from ..store.findings.records import PICTURES, SAME_MARK
 from ..store.gradebook import Gradebook
 from ..store.judgements import editing, history
 from ..store.judgements.editing import Overtaken, merged

@@ -16,11 +16,11 @@ from regression_tutor.text import simplified
 from ..disk import files
 from ..disk.files import fenced
 from ..model.cells import Cell, HandMarked, RubricPoint, WrittenAnswer
+from ..model.findings import NO_WORK, Answer, Record, Referral
 from ..model.master import Master
 from ..model.notebook import Notebook
 from ..store.final.copies import MarkedCopy
 from ..store.final.standing import Standing
-from ..store.findings.records import NO_WORK, Answer, Record, Referral
 from ..store.judgements.slots import Given, points_met
 from ..views.markup import inline, markdown, students_markdown
 from ..views.statement import statement
@@ -56,7 +56,7 @@ class Related(msgspec.Struct):
     count: int
 
 
-class Asked(msgspec.Struct):
+class OpenStep(msgspec.Struct):
     """Of a part that is to be read, the answer that is being ruled on."""
 
     key: str
@@ -78,7 +78,7 @@ class Group(msgspec.Struct):
     related: list[Related] = []
     earlier: list[float] = []  # marks set aside when the answer changed
     part: str = ""  # shared by the groups that are one look at a part
-    asked: Asked | None = None
+    asked: OpenStep | None = None
 
 
 class ReviewQuestion(msgspec.Struct, kw_only=True):
@@ -232,16 +232,16 @@ def _open(copy: MarkedCopy, referral: Referral) -> list[tuple[str, str]]:
     ]
 
 
-def _step(notebook: Notebook, cell: Cell, record: Record, name: str) -> tuple[Asked, str]:
+def _step(notebook: Notebook, cell: Cell, record: Record, name: str) -> tuple[OpenStep, str]:
     """One of a part's open answers, and what it should have been."""
     key = "/".join(filter(None, [notebook.name, cell.id, name]))
     if answer := record.answer(name):
         prompt = str(inline(f"{notebook.labels[name]} (`{name}`)"))
-        return Asked(key, cell.id, name, prompt, answer.out_of, [], answer.points), right_answer(
+        return OpenStep(key, cell.id, name, prompt, answer.out_of, [], answer.points), right_answer(
             notebook, answer
         )
     assert isinstance(cell, HandMarked)
-    asked = Asked(key, cell.id, "", str(inline(cell.prompt)), cell.points, _rubric_lines(cell))
+    asked = OpenStep(key, cell.id, "", str(inline(cell.prompt)), cell.points, _rubric_lines(cell))
     return asked, str(markdown(record.models[cell.id]))
 
 

@@ -5,32 +5,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ..disk import files
 from ..model import version2
-from ..model.notices import notice
-from .findings.records import WHOLE, Option, Record, Referral
+from ..model.findings import WHOLE, Record
 from .gradebook import Transaction
 from .judgements import history, saving
 from .judgements.slots import Given, Judgement, Slot
-
-
-def _findings(old: dict[str, Any], evidence: str) -> Record:
-    settled = next(filter(None, map(version2.SETTLED.fullmatch, old.get("notes", []))), None)
-    record = msgspec.convert({**old, "notes": [], "options": []}, Record)
-    record.notes = version2.notes(old.get("notes", []))
-    record.problems = version2.problems(settled[1] if settled else old.get("problem", ""))
-    record.options = [Option(*version2.option(label), points) for label, points in old.get("options", [])]
-    if settled:
-        record.chosen, record.evidence = Option(*version2.option(settled[2])), evidence
-    for answer in record.answers:
-        answer.fingerprint, answer.is_doubtful = record.fingerprints[answer.cell], answer.status == "doubtful"
-        if answer.is_doubtful:
-            answer.fingerprint = files.digest(answer.name, answer.typed, answer.right)
-            reasons = [notice("as_written", answer.message)]
-            record.referrals.append(
-                Referral([(answer.cell, answer.name)], files.fenced(answer.typed), reasons)
-            )
-    return record
 
 
 def _judgements(
@@ -74,7 +53,7 @@ def migrate(transaction: Transaction, engine: str) -> None:
             assignment=assignment,
         ):
             old = msgspec.json.decode(stored)
-            record = _findings(old, decided or "")
+            record = version2.findings(old, decided or "")
             update = "UPDATE regcourse_record SET record = :record, engine = :engine WHERE copy_id = :copy"
             transaction.run(update, record=record.to_json(), engine=engine, copy=copy)
             found = _judgements(old, record, worths[notebook], rulings.get((student, notebook), []))

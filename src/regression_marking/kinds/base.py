@@ -73,6 +73,14 @@ class Kind(Generic[FormT]):
         """Why a wrong value may deserve marks all the same: "near", "reversed" or "percentage"."""
         return ""
 
+    def values_in(self, text: str, question: Question) -> list[Any]:
+        """What a remark or an output may offer as this answer."""
+        return []
+
+    def other_readings(self, line: str) -> list[Any] | None:
+        """What else an answer line may mean than what was read. None if that cannot be listed."""
+        return []
+
     def numbers(self, value: Any) -> list[float]:
         """The numbers in an answer, by which a classmate's data set is recognised."""
         return []

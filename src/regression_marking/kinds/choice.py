@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from regression_tutor.forms import Choice, Reading, Several
+from regression_tutor.reader.phrases import mentioned_options
 
 from ..question import Earlier, Question, Verdict
 from ..tolerance import FLOAT_NOISE
@@ -24,6 +25,9 @@ class ChoiceKind(Kind[Choice]):
         if value not in self.form.options:
             raise ValueError(f"{value!r} is not one of its options")
         return value
+
+    def values_in(self, text: str, question: Question) -> list[Any]:
+        return sorted(mentioned_options(text, self.form.spellings))
 
     def wrong_samples(self, question: Question) -> list[str]:
         return [option for option in self.form.options if option != question.expected]
@@ -64,6 +68,9 @@ class SeveralKind(Kind[Several]):
         right, ticked = set(question.expected), set(value)
         share = len(ticked & right) / len(right) - len(ticked - right) / (len(self.form.options) - len(right))
         return Verdict(verdict.status, max(share, 0.0), verdict.message)
+
+    def values_in(self, text: str, question: Question) -> list[Any]:
+        return [self._in_order(found) for found in [mentioned_options(text, self.form.spellings)] if found]
 
     def sample(self, value: Collection[str]) -> Reading:
         return Reading("recorded", self._in_order(value))

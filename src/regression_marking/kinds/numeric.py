@@ -1,6 +1,7 @@
 """A number, a row of numbers, or a table of them. Each entry earns its share."""
 
 import functools
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -155,7 +156,9 @@ class _Numeric(Kind[FormT]):
     def near_miss(self, marked: Marked, shows_working: bool) -> str:
         value, given = marked.reading.value, np.ravel(marked.reading.value)
         trusting = replace(marked.question, least_effort=Effort.UNSURE)
-        for target in self._paid(replace(marked, question=trusting)):
+        made = {each.slip for each in marked.earlier.values()}
+        repeated = [slip for slip, message in self.slips(marked.question, marked.earlier) if message in made]
+        for target in (*self._paid(replace(marked, question=trusting)), *repeated):
             if likeness.is_very_near(given, np.ravel(target), self.form.decimals_for(target), shows_working):
                 return "near"
             if self._close(given[::-1], target).all():
@@ -163,6 +166,20 @@ class _Numeric(Kind[FormT]):
             if isinstance(value, float) and 1 < value <= 100 and self._close(given / 100, target).all():
                 return "percentage"
         return ""
+
+    def values_in(self, text: str, question: Question) -> list[Any]:
+        """Each number, or each run of as many as a row holds. There a comma may also separate them."""
+        size, plain, values = np.size(question.expected), text.replace("{,}", ",").replace("−", "-"), []
+        for decimal in ("[.,]", r"\.") if size > 1 else ("[.,]",):
+            found = [float(each.replace(",", ".")) for each in re.findall(rf"-?\d+(?:{decimal}\d+)?", plain)]
+            values += [found[start : start + size] for start in range(len(found) - size + 1)]
+        return values
+
+    def other_readings(self, line: str) -> list[Any] | None:
+        """`5/10` may be 5 out of 10. In a row, a colon or a bar may be no operation."""
+        if self.form.is_list and re.search(r"\d *[:|] *[-−]?\d", line):
+            return None
+        return re.findall(r"^\w+ *= *(\d+) */ *\d+\s*(?:#|$)", line)
 
     def numbers(self, value: ArrayLike) -> list[float]:
         return [float(entry) for entry in np.ravel(value)]
@@ -307,10 +324,14 @@ class RowKind(_Numeric[Row]):
 
         def judge(position: int, number: float) -> Verdict:
             alone = among(right, position, number)
-            for slip in slips if alone.share < 1 else ():
-                near = self._close(np.full(size, number), slip)[position]
-                if near and (whole := among(slip, position, number)).status == "slip":
-                    return Verdict("slip", 0, whole.message)
+            near = (
+                slip
+                for slip in slips
+                if alone.share < 1 and self._close(np.full(size, number), slip)[position]
+            )
+            wholes = (among(slip, position, number) for slip in near)
+            if messages := dict.fromkeys(whole.message for whole in wholes if whole.status == "slip"):
+                return Verdict("slip", 0, " Ou bien : ".join(messages))
             return Verdict(alone.status, max(size * alone.share - (size - 1), 0), alone.message)
 
         one_wrong = among(right, 0, 2 * np.abs(right).max() + 10.0 ** (2 - decimals))

@@ -14,7 +14,7 @@ from .numeric import Number
 class Function(Form):
     """A function whose result has the form `returns`. The check tries it on `trial`.
 
-    One that is `on_paper` is an equation, which may be typed as it is written: `return 0,8x + 1,8`.
+    One that is `on_paper` is an equation, which may be typed as it is written: `return 2,5x + 12`.
     """
 
     is_code = True

@@ -20,7 +20,7 @@ class Numeric(Form):
     """`unit` is the answer's own, or "" if it has none: any other is doubtful. Unless it is given, a number
     may have any usual unit. `units` are more words that may follow it.
 
-    A unit with a square, as in `3,5 jours²`, is doubtful unless the answer has a `squared_unit`.
+    A unit with a square, as in `12,5 jours²`, is doubtful unless the answer has a `squared_unit`.
     """
 
     reads_lines = converts_text = True

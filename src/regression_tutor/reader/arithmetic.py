@@ -21,7 +21,7 @@ LARGEST_POWER_BITS = 100_000  # Python computes a whole power exactly, however l
 
 
 class Unknown(Doubt):
-    """A name has no value. In working such as `y − ŷ = 6 − 8,6`, that does no harm."""
+    """A name has no value. In working such as `y − ŷ = 15 − 12,5`, that does no harm."""
 
 
 def is_no_answer(value: object) -> bool:
@@ -137,7 +137,7 @@ class Scope:
     is_equation: bool = False  # Then `ax` is a product, and `x` a variable.
 
     def check_unit(self, typed: Sequence[str]) -> None:
-        """`8,6 mmol/L` is no answer to a question in days."""
+        """`12,5 mmol/L` is no answer to a question in days."""
         if self.unit is None:
             return
         own = [_unit(word) for word in _UNIT_WORD.findall(self.unit)]

@@ -35,7 +35,7 @@ def _tidied(tokens: list[Token], several: bool) -> list[Token]:
     if len(tokens) > 2 and tokens[0].text == tokens[-1].text == "$":
         tokens = tokens[1:-1]
     if not several:
-        if [token.text for token in tokens[1::2]] == [","] and len(tokens) == 3:  # `4, 2`
+        if [token.text for token in tokens[1::2]] == [","] and len(tokens) == 3:  # `1, 5`
             return [token._replace(spaced=False) for token in tokens]
         if [token.text for token in tokens[:1]] == [","]:  # `,6`
             return [Token("number", "0", 0, 0, False), *tokens]

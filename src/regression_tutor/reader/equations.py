@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from .tokens import bare, depths, tokenize
 
 _DEFINITION = re.compile(r"def +(\w+) *\((.*)\) *: *(#.*)?\s*")
-_AS_IN_MATHS = re.compile(r"(\w+)(\(\w+\)) *=(?!=)(.*\S)\s*")  # `droite(x) = 0,8x + 1,8`
+_AS_IN_MATHS = re.compile(r"(\w+)(\(\w+\)) *=(?!=)(.*\S)\s*")  # `droite(x) = 2,5x + 12`
 _LINE = re.compile(r"(\s+)([rR]eturn\b)?(?:\s*([^\W\d][\w\u0302^]*)(?:\(\w+\))?\s*=(?!=))?(.*\S)\s*")
 _BLANK = re.compile(r"\s*(return\b)?\s*(\.\.\.|pass)?\s*(#.*)?\s*")
 _DOCSTRING = re.compile(r'\s*""".*"""\s*')
@@ -22,7 +22,7 @@ def _is_one_calculation(line: str) -> bool:
 
 
 def _move_equation_in(lines: list[str], blank: int, name: str, variable: str) -> None:
-    """`y = 0,8x + 1,8`, beside a function that was left blank."""
+    """`y = 2,5x + 12`, beside a function that was left blank."""
     left = rf"(?:[yYŷ](?:\u0302|_\w+)?|{name}|f)(?:\({variable}\))?"
     equation = re.compile(rf"{left} *=(?!=)([^#]*(?<![A-Za-z_]{{2}}){variable}\b.*)\s*")
     found = [(place, match) for place, line in enumerate(lines) if (match := equation.fullmatch(line))]

@@ -62,7 +62,7 @@ def _operation(sign: str, left: Piece, right: Piece) -> Piece:
 
 
 def _certain(factor: Piece) -> Piece:
-    """An unknown word after a number is no symbol to pass over: `7,4 semaines = 8,6`."""
+    """An unknown word after a number is no symbol to pass over: `2 semaines = 14`."""
 
     def value() -> Any:
         try:
@@ -185,7 +185,7 @@ class Parser(Cursor):
                     is_short = last.decimals == asked - 1 > 0 and agree(2 * working, 2 * result, asked - 1)
                     if is_short or agree(working, result, decimals):
                         worked_out.append(working)
-                    elif EULER not in step.python:  # In `Σe^2 = 0,5`, e was a residual after all.
+                    elif EULER not in step.python:  # In `Σe^2 = 12,5`, e was a residual after all.
                         raise contradiction(working, result)
             return result
 
@@ -221,7 +221,7 @@ class Parser(Cursor):
         return piece
 
     def _aside(self, left: Piece, aside: Piece, after_division: bool) -> Piece:
-        """Final brackets may hold a factor, or say the same again: `0,74 (74 %)`."""
+        """Final brackets may hold a factor, or say the same again: `0,12 (12 %)`."""
 
         def value() -> Any:
             first, second = left.value(), aside.value()
@@ -457,7 +457,7 @@ class Parser(Cursor):
         with self._inside(self.brackets[-1]):
             if self.next.text in OPENING:
                 return _applied("sqrt", self._bracketed())
-            # Typed on one line, √14/4 does not show how far its bar goes.
+            # Typed on one line, √50/2 does not show how far its bar goes.
             return _applied("sqrt", self._product() if self._factor_follows() else self._signed())
 
     def _factor_follows(self) -> bool:
@@ -508,7 +508,7 @@ class Parser(Cursor):
             self.take()
             digits += f".{self.take().text}"
         group = digits.partition(".")[2]
-        while len(group) == 3 and group.isdigit() and self._digit_group(1):  # 1,870 828 7
+        while len(group) == 3 and group.isdigit() and self._digit_group(1):  # 3,141 592 6
             group = self.take().text
             digits += group
         if self.next.kind == "dots" and not self.next.spaced:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ..forms import Form
 
 CARET_NOTE = "Ici, ^ est lu comme une puissance ; en Python, elle s'écrit **."
-# What Python raises on `sqrt(2)`, `2(4 + 1)`, `y - (4,2)`, `[1, 2].sum()` and `1/0,5`.
+# What Python raises on `sqrt(2)`, `2(4 + 1)`, `y - (1,5)`, `[1, 2].sum()` and `1/0,5`.
 _PAPER_ERRORS = (NameError, TypeError, ValueError, AttributeError, ZeroDivisionError)
 _WRAPPERS = ("array", "asarray", "Series", "list", "sqrt", "abs")  # Calling them twice does no harm.
 
@@ -95,7 +95,7 @@ class TypedLine:
         return all(getattr(function, "attr", getattr(function, "id", "")) in _WRAPPERS for function in called)
 
     def _refuse_split_number(self) -> None:
-        """Outside an answer line, `sct = 26,75` is Python for two numbers."""
+        """Outside an answer line, `total = 12,5` is Python for two numbers."""
         for name in (token.text for token in self.tokens if token.kind == "name"):
             value = self.namespace.get(name)
             if type(value) is tuple and [type(each) for each in value] == [int, int] and value[1] >= 0:

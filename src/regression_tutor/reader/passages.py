@@ -20,15 +20,19 @@ if TYPE_CHECKING:
 WORDS_OF_A_REMARK = 3  # A shorter text in some code is an option, a label or a column's name.
 _WAYS_TO_LOOK = {"print", "display", "verifier", "len", "type", "round", "head", "shape", "format", "str"}
 _NO_VALUE = ("None", "True", "False", "np.nan")
+_SHOWS = re.compile(r"\b(print|display)\(|^(plt|ax|axes|fig)\.")
+_TIGHT_COMMA = re.compile(r"(?<![\w.])\d+,\d+(?![\w.])")
+_LOOSE_SEPARATOR = re.compile(r"\d, +-?\d|\d [-+*/] \d")
+_DIVISOR_BELOW = re.compile(r"\n\s*([/:÷—]|--|__)")
 _A_MAGIC = re.compile(r"\s*[%!?][^=]*(==.*)?", re.DOTALL)
 _A_SIGN = re.compile(r"^--|^—|[=+*/^√×÷²_]|\w[(\[]|\w\.\w|\s-\s|\breturn\b")
 
 
 @dataclass(frozen=True, eq=False)
 class Passage:
-    """A line that gives an answer, other code, a look at some variables, or words."""
+    """A line that gives an answer, other code, a look at some variables, words, or a picture."""
 
-    kind: Literal["answer", "code", "look", "prose"]
+    kind: Literal["answer", "code", "look", "prose", "picture"]
     text: str
     sets: frozenset[str] = frozenset()
     uses: frozenset[str] = frozenset()
@@ -57,6 +61,35 @@ class Passage:
             words_in(self.text)
         )
 
+    @property
+    def is_python(self) -> bool:
+        return parsed(self.text) is not None
+
+    @property
+    def shows_its_result(self) -> bool:
+        return bool(_SHOWS.search(self.text))
+
+    @property
+    def has_two_readings(self) -> bool:
+        """Python reads a comma or a line break in one way, and a person may have meant another."""
+        code = re.sub("#.*", "", self.text)
+        if self.kind == "code":
+            return code.startswith(("+", "-")) or bool(_TIGHT_COMMA.search(code))
+        is_mixed = self.is_python and _TIGHT_COMMA.search(code) and _LOOSE_SEPARATOR.search(code)
+        return bool(is_mixed or _DIVISOR_BELOW.search(code))
+
+    @property
+    def ignores_its_arguments(self) -> bool:
+        """Of a function, even a faulty one. With an import, it may be the library that is missing."""
+        head = re.match(r"def \w+\((.+)\) *:((?s:.*))", re.sub(r'""".*"""|#.*', "", self.text))
+        return bool(head and {*words_in(head[1]), "import"}.isdisjoint(words_in(head[2])))
+
+    def names(self, name: str) -> bool:
+        """`s_xy` may be written `Sxy` or `S_{xy}`. A name of a letter or two is also a word."""
+        spelt = r"[_{ ]{0,2}".join(map(re.escape, name.split("_")))
+        follows = r"\b" if name[2:] else r"[`$*\s]*[=≈]"
+        return bool(re.search(rf"(?<!\w){spelt}{follows}", self.text, re.IGNORECASE))
+
     def says(self, fewest_words: int) -> bool:
         return len(words_in(self.text)) >= fewest_words and not self.is_idle
 
@@ -65,7 +98,7 @@ def _prose(texts: Iterable[str]) -> Iterator[Passage]:
     return (Passage("prose", text.strip()) for text in texts if re.search(r"[^\W_]|^[-_—]{2}", text))
 
 
-def _comments(code: str) -> list[str]:
+def comments_in(code: str) -> list[str]:
     """They stand between tokens."""
     edges = [0, *(edge for token in tokenize(code) for edge in (token.start, token.end)), len(code)]
     gaps = (code[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
@@ -90,12 +123,15 @@ def _read_names(node: ast.AST) -> frozenset[str]:
     if isinstance(node, ast.FunctionDef):
         read -= {each.arg for each in nodes if isinstance(each, ast.arg)}
         read -= {name for statement in node.body for name in bound_names(statement)}
+    else:  # A loop reads its own variable, and not the earlier one of that name.
+        loops = (each.target for each in nodes if isinstance(each, ast.For | ast.comprehension))
+        read -= {name for target in loops for name in bound_names(target)}
     updated = (each.target for each in nodes if isinstance(each, ast.AugAssign))
     return frozenset(read | {each.id for each in updated if isinstance(each, ast.Name)})
 
 
 def _altered_names(node: ast.stmt) -> set[str]:
-    """As by `termes.append(2)` or `termes[1] = 2`."""
+    """As by `row.append(2)` or `row[1] = 2`."""
     altered = set()
     for each in () if isinstance(node, ast.FunctionDef) else ast.walk(node):
         is_stored = isinstance(each, ast.Subscript | ast.Attribute) and isinstance(each.ctx, ast.Store)
@@ -120,7 +156,8 @@ def _only_looks(node: ast.AST) -> bool:
             return name in _WAYS_TO_LOOK and _only_looks(owner)
         case ast.Call(ast.Name("round"), [value, *_]) | ast.FormattedValue(value):
             return _only_looks(value)
-        case ast.Call(function, arguments):
+        case ast.Call(function, arguments, keywords):
+            arguments = [*arguments, *(keyword.value for keyword in keywords)]
             name = getattr(function, "id", getattr(function, "attr", ""))
             return name in _WAYS_TO_LOOK and all(map(_only_looks, [function, *arguments]))
         case ast.Tuple(parts) | ast.JoinedStr(parts):
@@ -192,11 +229,11 @@ def passages(source: str, forms: Mapping[str, "Form"]) -> list[Passage]:
     done = 0
     for start, end, is_python in rewriter.statements(lines):
         code = dedented(lines[start:end])
-        found += _prose(_comments("".join(lines[done:end])))
+        found += _prose(comments_in("".join(lines[done:end])))
         for piece in rewriter.pieces(code, is_python):
             found += _of_statement(piece.strip(), rewriter)
         done = end
-    return [*found, *_prose(_comments("".join(lines[done:])))]
+    return [*found, *_prose(comments_in("".join(lines[done:])))]
 
 
 def feeding(roots: Iterable[Passage], everything: Sequence[Passage]) -> set[Passage]:

@@ -85,7 +85,7 @@ def _in_order(terms: Sequence[str], label: Sequence[str]) -> bool:
 
 
 def _complements(spellings: Iterable[str]) -> set[str]:
-    """If an option is « indépendance des erreurs », any option may be said to be « des erreurs »."""
+    """If an option is « somme des poids », any option may be said to be « des poids »."""
     return {
         word for spelling in spellings for word in re.findall(r"\bdes (\w\w+)", " ".join(_terms(spelling)))
     }

@@ -23,7 +23,7 @@ LEADING = THEREFORE | ROUGHLY | _set("elle il vaut tend vers")
 ZERO = _set("zero nul nulle")
 RANGE_OPENERS, LIST_JOINERS = ("de", "entre"), ("et", "à")
 
-# « La durée prédite est de 8,6 jours »: a subject, one of these verbs, and what links it to its number.
+# « La durée prédite est de 12,5 jours »: a subject, one of these verbs, and what links it to its number.
 VERBS = _set("est sont vaut valent sera fait font donne obtient obtiens trouve tend converge augmente predit")
 VERB_LINKS = _set("de d a egal egale egaux egales vers donc alors bien")
 # In a subject, they make the number something else than the answer.
@@ -37,7 +37,7 @@ INFINITY = re.compile(r"[-+−]? *(∞|inf|(l.|plus l.|moins l.)?infinie?)", re.
 # In a reason, they offer a second answer.
 SECOND_THOUGHTS = _set("ou or sinon mais peut faux fausse")
 
-# Each spelling of a unit, with its first. Days are the only unit of time: « 8,6 semaines » is not 8,6.
+# Each spelling of a unit, with its first. Days are the only unit of time: « 12 semaines » is not 12.
 UNITS = {
     spelling: spellings.split()[0]
     for spellings in (
@@ -86,7 +86,8 @@ FILLERS = _set(
     "etre sera va fait donc alors ici bien que qu qui pense choisis choisit dirais crois agit exprime "
     "exprimee mesure tend vers predit reponse option choix modele droite methode regression variable "
     "hypothese descente gradient algorithme duree sejour quantite numero nombre fortement legerement "
-    "progressivement nettement toujours tous toutes ces leur pour patient dose valeur prediction observe reel "
+    "progressivement nettement toujours tous toutes ces leur pour patient dose valeur prediction "
+    "observe reel "
     "apporte obtenu utilise violee largement clairement evidemment effectivement forcement beaucoup tres"
 )
 BECAUSE = _set("car parce puisque")

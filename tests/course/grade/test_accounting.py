@@ -7,6 +7,7 @@ import json
 
 import pytest
 from by_hand import ANSWERS
+from desk_class import picture
 from kernels import student_kernel
 from support import Copy, copied, graded_copies, hand_in, regcourse
 
@@ -28,7 +29,7 @@ B_UNDER_AS_NAMES = ANSWERS["ex2"]["b-reponse"].replace("_B", "_A")
 
 
 def case(prefix, cells=None, added=(), *, lost=None, person=(), looks=1, **lines):
-    """`lines` replace answers' own. `lost` are the points lost unaided, and `person` what one of them sees."""
+    """`lines` replace answers' own. `lost` are the points lost unaided, and `person` what one sees."""
     return prefix, cells or {}, added, lines, lost or {}, set(person), looks * bool(person)
 
 
@@ -47,6 +48,10 @@ CASES = {
         {"c-redaction": "Il annule des coefficients. d) Sinon les unités comptent."},
         person=["c-redaction", "d-redaction"],
         looks=2,
+    ),
+    "typed into the check": case("ex3", {"a-test": "verifier(y_moy=5)"}, y_moy="...", person=["y_moy"]),
+    "a comment in the check": case(
+        "ex3", {"a-test": 'verifier("y_moy")  # 5'}, y_moy="...", person=["y_moy"]
     ),
     "no reason": case("ex2", meilleure='"B"  # je ne sais pas'),
     "a name at the top": case(
@@ -88,9 +93,7 @@ CASES = {
     ),
     "wrong function tried": case(
         "ex3",
-        {
-            "d-reponse": "def rmse_droite_plate(y):\n    return y.max()\nz = np.array([1, 2])\nrmse_droite_plate(z)"
-        },
+        {"d-reponse": "def rmse_droite_plate(y):\n    return y[0]\nz = [1, 2]\nrmse_droite_plate(z)"},
         lost={"rmse_droite_plate": 2},
     ),
     "scratch work": case("ex3", y_moy="7\n3 + 5\nn = 4\nprint(y * 2)", lost={"y_moy": 1}),
@@ -130,7 +133,8 @@ CASES = {
     "tight commas": case(
         "ex2",
         {
-            "a-reponse": "pred_A = 2 3 4 5\nres_A = [0, -0.5, 0, 0.5]\nr = np.array([0,1,0,1]) / 2\nmse_A = (r**2).sum()"
+            "a-reponse": "pred_A = 2 3 4 5\nres_A = y - pred_A\n"
+            "r = np.array([0,1,0,1]) / 2\nmse_A = (r**2).sum()"
         },
         lost={"mse_A": 1},
     ),
@@ -162,7 +166,7 @@ CASES = {
     ),
     "no division twice": case("ex2", mse_A="0,5", mse_B="0,3", lost={"mse_A": 1}),
     "slip on own values": case(
-        "ex2", res_B="[0.3, -0.4, -0.1, 0.4]", mse_A="0,25", mse_B="0,3", lost={"mse_A": 1, "res_B": 0.25}
+        "ex2", res_B="[0.3, -0.4, -0.1, 0.6]", mse_A="0,25", mse_B="0,35", lost={"mse_A": 1, "res_B": 0.25}
     ),
     "slip again in the function": case(
         "ex2",
@@ -269,6 +273,15 @@ def test_each_point_is_paid_lost_or_seen_by_a_person(records, student):
     assert {each.name: each.out_of - each.points for each in settled} == lost
     alone = written - {cell for referral in record.referrals for cell, _ in referral.questions}
     assert len(record.referrals) + len(alone) == looks
+
+
+def test_a_photograph_beside_a_wrong_answer_goes_to_a_person(course):
+    copy = written(course, "ex2", {}, [("a-test", "![](attachment:p.png)", "markdown")], {"mse_A": "7"})
+    copy.cell(f"new{len(copy.cells) - 1}")["attachments"] = {"p.png": {"image/png": picture()}}
+    hand_in(course, "awa", copy)
+    regcourse(course, "grade", "seance5")
+    (referral,) = graded_copies(course)["awa", "ex2"].record.referrals
+    assert ("a-test", "mse_A") in referral.questions and len(referral.pictures) == 1
 
 
 def test_a_person_sees_the_part_whole_and_rules_on_each_answer(graded, tmp_path):

@@ -97,7 +97,8 @@ def moved(copy, name, rng):
     blank = rng.choice([f"{name} = ...\n", ""])
     here = [f"# {text}", text.partition(" = ")[2] or text, repr(text), f"print({text!r})"]
     if rng.random() < 0.5:
-        return rewrite(copy, name, blank + rng.choice(here))
+        rewrite(copy, name, blank + rng.choice(here))
+        return
     rewrite(copy, name, blank)
     is_near = rng.random() < 0.5
     source, cell_type = rng.choice([(line, "code"), (f"# {line}", "code"), (line, "markdown")])

@@ -1,5 +1,7 @@
 """It is an ordinary nbgrader course: nbgrader's own commands, kernels and Formgrader agree with ours."""
 
+from collections import Counter
+
 import pytest
 from browsing import TOKEN, browser_page, serving
 from by_hand import ANSWERS
@@ -10,6 +12,7 @@ from support import (
     configure,
     copied,
     exported,
+    graded_copies,
     hand_in,
     read_csv,
     regcourse,
@@ -41,7 +44,12 @@ def test_same_marks_as_plain_nbgraders_kernel(built, tmp_path, assignment):
     assert {key[1] for key, score in theirs.items() if score} == {
         path.stem for path in opened.source_notebooks(assignment)
     }
-    assert {key: stored_marks(ours)[key] for key in theirs} == theirs
+    found = Counter()  # With the answers that wait for a person, which plain nbgrader cannot do.
+    for copy in graded_copies(ours, assignment).values():
+        for answer in copy.record.answers:
+            found[copy.student, copy.notebook, answer.cell] += answer.points
+    assert dict(found) == pytest.approx(theirs)
+    assert all(stored_marks(ours)[key] in (None, score) for key, score in theirs.items())
     regcourse(ours, "feedback", assignment, "--solutions")
     (page,) = ours.glob(f"feedback/*/{assignment}/*.html")
     answers = sum(len(notebook.labels) for notebook in Master.load(opened, assignment).notebooks)

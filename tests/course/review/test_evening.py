@@ -31,12 +31,14 @@ def moodle_files(course):
         ex2 = Copy.released(course, "ex2", {**ANSWERS["ex2"], "c-redaction": text, **changes})
         return {"ex2.ipynb": ex2.bytes(), "ex4.ipynb": Copy.released(course, "ex4", ANSWERS["ex4"]).bytes()}
 
-    slip = (
-        ANSWERS["ex2"]["b-reponse"].replace("0,075", "0,3") + "\nprint('<b id=printed>gras</b>', np.__file__)"
-    )
+    slip = ANSWERS["ex2"]["b-reponse"].replace("0,075", "0,3")
+    printing = ANSWERS["ex2"]["a-reponse"] + "\nprint('<b id=printed>gras</b>', np.__file__)"
     work = {
         11: copies("B a la plus petite MSE."),
-        12: copies("b a la plus petite  MSE", **{"b-reponse": slip, "c-reponse": "meilleure = 'A'"}),
+        12: copies(
+            "b a la plus petite  MSE",
+            **{"a-reponse": printing, "b-reponse": slip, "c-reponse": "meilleure = 'A'"},
+        ),
         13: copies(SCRIPT),
         14: {**copies(""), "ancien.ipynb": copies("", **{"d-reponse": ""})["ex2.ipynb"]},
         16: {**copies(""), "ex4.ipynb": b'{"cells": ['},

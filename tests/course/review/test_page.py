@@ -198,7 +198,7 @@ def test_a_second_save_is_taken_only_if_it_agrees(tab, course):
 
 def test_one_key_marks_an_answer_that_could_not_be_read(tab, course):
     assert exported(course)["doubt"]["score"] == ""
-    page = tab("mse_A")
+    page = tab("La droite A")
     expect(page.locator("#text")).to_contain_text("mse_A = 0,125 ou 0,5")
     expect(page.locator("#who")).to_contain_text("2 students")
     expect(page.locator("#model")).to_contain_text("0,125")
@@ -287,7 +287,7 @@ def test_a_save_whose_reply_a_reload_cut_off_counts_as_saved(tab, course):
 
 
 def test_a_refusal_outlasts_a_reload(tab, course):
-    page = tab("mse_A")
+    page = tab("La droite A")
     expect(page.locator("#who")).to_contain_text("2 students")
     for student in ("doubt", "doubt2"):
         give(course, student, "a-test", "1", "mse_A")

@@ -9,7 +9,18 @@ import sys
 import psutil
 import pytest
 from by_hand import ANSWERS
-from support import Copy, automatic, configure, copied, exported, hand_in, regcourse, run, source_of
+from support import (
+    Copy,
+    automatic,
+    configure,
+    copied,
+    exported,
+    graded_copies,
+    hand_in,
+    regcourse,
+    run,
+    source_of,
+)
 
 import regression_helpers
 from regression_course.sandbox import landlock, launchers
@@ -129,7 +140,7 @@ for channel in [each for each in gc.get_objects() if type(each).__name__ == "Cha
     channel.send = lambda reply: channel.connection.sendall({forged!r}.encode() + b"\\n")"""
     hand_in(course, "forger", Copy.released(course, "ex4", {**ANSWERS["ex4"], "a-reponse": code}))
     regcourse(course, "grade", "seance5")
-    assert float(exported(course)["forger"]["score"]) == 0
+    assert sum(each.points for each in graded_copies(course)["forger", "ex4"].record.answers) == 0
 
 
 def test_where_nothing_can_confine_grading_needs_a_flag_and_keeps_its_time_limit(course, monkeypatch):

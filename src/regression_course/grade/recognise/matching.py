@@ -4,6 +4,8 @@ import ast
 import functools
 from collections import defaultdict
 
+from regression_tutor.reader.passages import comments_in
+
 from ...model.cells import AnswerCell, AnyCell, Identity, Provided, WrittenAnswer
 from ...model.notebook import IDENTIFIER, Notebook
 from ...running.steps import squeezed
@@ -86,7 +88,8 @@ def added_code(source: str, known: AnyCell, earlier_lines: set[str], notebook: N
         return not is_ours and not names & locked_names
 
     try:
-        pieces = _new_statements(source, known.released)
+        remarks = (each for each in comments_in(source) if each not in known.released and runs_anything)
+        pieces = [*_new_statements(source, known.released), *((each, frozenset[str]()) for each in remarks)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):  # A magic, or an answer as on paper.
         pieces = [(line, assigned(line)) for line in added_text(source, known).splitlines()]
     return "\n".join(code for code, names in pieces if is_theirs(code, names))

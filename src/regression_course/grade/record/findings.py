@@ -7,12 +7,12 @@ from regression_marking.question import Marked
 from ...disk import files
 from ...disk.files import NotebookJson
 from ...model.cells import AnswerCell, HandMarked, Task, TestCell
+from ...model.findings import Answer, Record, Referral
 from ...model.notices import Notice, notice
 from ...running.runner import Run
 from ...running.syntax import assigned
-from ...store.findings.records import Answer, Record, Referral
-from ..refer.accounting import parts_of
 from ..refer.parts import OpenPart, sources_of
+from ..refer.passages import parts_of
 from . import handwork
 
 LONGEST_PRINT_KEPT = 2000  # What a cell printed is shown in feedback as a reminder, not in full.

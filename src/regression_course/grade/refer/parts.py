@@ -12,14 +12,15 @@ from ...model.notices import Notice, notice
 from ...running.runner import Run
 from ...running.steps import Step
 from ..run.answers import Settled
-from .accounting import Account
+from .accounting import LostAnswer, unread_for_written
+from .passages import StudentText
 
 LONGEST_QUOTE = 100
 _WORKING = re.compile(r"[\d)] *[-−+*×x/:÷] *[-−(√\d]|√|sqrt")
 
 
 @dataclass
-class Doubt:
+class OpenAnswer:
     """On one answer, or on a written one that is blank."""
 
     reasons: list[Notice] = field(default_factory=list)
@@ -29,7 +30,7 @@ class Doubt:
 
 @dataclass
 class OpenPart:
-    doubts: dict[str, Doubt]  # by answer, or by the id of a written one
+    doubts: dict[str, OpenAnswer]  # by answer, or by the id of a written one
     steps: set[Step]
     order: list[Step]  # the whole notebook's
 
@@ -51,22 +52,20 @@ def _quoted(unread: list[Passage]) -> list[Notice]:
     return [notice("unread", " ".join(each.text.split())[:LONGEST_QUOTE]) for each in unread]
 
 
-def _doubt(marked: Marked, settled: Settled, account: Account) -> Doubt:
+def _doubt(marked: Marked, settled: Settled, text: StudentText) -> OpenAnswer:
     name, question, verdict = marked.question.name, marked.question, marked.verdict
-    unread, line = account.unread_for(marked), account.giving.get(name)
-    doubt = Doubt([], unread, [each.text for each in account.places if each is line or each in unread])
+    unread, line = LostAnswer(marked, text).unread(), text.giving.get(name)
+    doubt = OpenAnswer([], unread, [each.text for each in text.places if each is line or each in unread])
     if verdict.status in ("doubtful", "unreadable") and (
         unread or (verdict.status == "doubtful" and not (question.form.is_code and line))
     ):
         doubt.reasons.append(notice("doubt", name, verdict.message))
     doubt.reasons += _quoted([each for each in unread if each is not line or not doubt.reasons])
     for rival in settled.rivals:
-        if question.judge(rival.reading, account.run.marked).points > marked.points:
+        if question.judge(rival.reading, text.run.marked).points > marked.points:
             doubt.reasons.append(notice("rival", name, marked.reading.text or "…", rival.reading.text))
             doubt.unread += [
-                each
-                for each, place in account.places.items()
-                if place == rival.position and name in each.sets
+                each for each, place in text.places.items() if place == rival.position and name in each.sets
             ]
     if verdict.status == "unsupported":
         doubt.reasons.append(notice("unsupported", name))
@@ -78,17 +77,17 @@ def _doubt(marked: Marked, settled: Settled, account: Account) -> Doubt:
 
 
 def _add(
-    found: list[OpenPart], account: Account, key: str, doubt: Doubt, position: int, links: list[str]
+    found: list[OpenPart], text: StudentText, key: str, doubt: OpenAnswer, position: int, links: list[str]
 ) -> None:
     """Doubts are one look if they are in one part, on one cell, or if one follows from the other."""
-    steps = zip(account.run.steps, account.parts, strict=True)
+    steps = zip(text.run.steps, text.parts, strict=True)
     own = {
         step
         for step, part in steps
-        if part == account.parts[position] and step.is_work and not (step.cell and step.cell.by_hand)
+        if part == text.parts[position] and step.is_work and not (step.cell and step.cell.by_hand)
     }
-    lines = [*doubt.unread, *([account.giving[key]] if key in account.giving else [])]
-    new = OpenPart({}, own | set(map(account.step_of, lines)), account.run.steps)
+    lines = [*doubt.unread, *([text.giving[key]] if key in text.giving else [])]
+    new = OpenPart({}, own | set(map(text.step_of, lines)), text.run.steps)
     for other in [each for each in found if each.steps & new.steps or each.doubts.keys() & links]:
         found.remove(other)
         new = OpenPart(new.doubts | other.doubts, new.steps | other.steps, new.order)
@@ -106,23 +105,28 @@ def open_parts(run: Run, settled: dict[str, Settled]) -> list[OpenPart]:
     }
     if not (lost or blanks):
         return []
-    account, found, doubts = Account(run), list[OpenPart](), dict[str, Doubt]()
+    text, found, doubts = StudentText(run), list[OpenPart](), dict[str, OpenAnswer]()
     for name, marked in lost.items():
-        doubt = _doubt(marked, settled[name], account)
-        used = (each for line in account.chains.get(name, ()) for each in sorted(line.uses))
-        links = [each for each in dict.fromkeys([*sources_of(name, run), *sorted(used)]) if each in doubts]
+        doubt = _doubt(marked, settled[name], text)
+        used = (each for line in text.chains.get(name, ()) for each in sorted(line.uses))
+        same_slip = (each for each in doubts if marked.slip in run.marked[each].question.slips)
+        links = [
+            each
+            for each in dict.fromkeys([*sources_of(name, run), *sorted(used), *same_slip])
+            if each in doubts
+        ]
         if links and marked.verdict.status in ("wrong", "slip", "rounded"):
             doubt.reasons.append(notice("follows_doubt", name, " and ".join(links)))
         if doubt.reasons:
             doubts[name] = doubt
-            _add(found, account, name, doubt, run.checked_at[name], links)
+            _add(found, text, name, doubt, run.checked_at[name], links)
     for position, cell in blanks.items():
-        if unread := account.unread_for_written(cell):
+        if unread := unread_for_written(cell, text):
             _add(
                 found,
-                account,
+                text,
                 cell.id,
-                Doubt(_quoted(unread), unread, [each.text for each in unread]),
+                OpenAnswer(_quoted(unread), unread, [each.text for each in unread]),
                 position,
                 [],
             )

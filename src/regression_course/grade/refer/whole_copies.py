@@ -5,12 +5,12 @@ from functools import partial
 
 from ...disk import files
 from ...model.cells import Identity, TestCell
+from ...model.findings import NO_WORK, Decision, Option, Record
 from ...model.notebook import Notebook
 from ...model.notices import Notice, notice
 from ...running.runner import Run
 from ...running.steps import squeezed
 from ...sandbox.process import Abandoned, Disturbed, StudentProcess
-from ...store.findings.records import NO_WORK, Decision, Option, Record
 from ..recognise.inventory import FoundCopy, Inventory
 from ..recognise.repair import repair
 from ..record.findings import Graded, conclude

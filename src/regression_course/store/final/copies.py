@@ -4,7 +4,7 @@ import functools
 import re
 from dataclasses import dataclass, field
 
-from ..findings.records import SAME_MARK, Answer, Record
+from ...model.findings import SAME_MARK, Answer, Record
 from ..judgements.slots import Given, Judgement, Slot, kept
 
 # What becomes of a cancelled question.

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
+from ...disk.digests import folder_digest, remembered_digest
 from ...disk.files import MEGABYTE
 from ...model.course import Course
+from ...model.findings import SAME_MARK
 from ...model.master import Master
 from ...model.notebook import Notebook
-from ..findings.inputs import folder_digest, remembered_digest
-from ..findings.records import SAME_MARK
 from ..gradebook import Gradebook, Transaction
 from ..judgements.saving import Copies
 from ..students import ledgers, people

@@ -10,12 +10,12 @@ import sqlalchemy as sa
 
 from ...model.course import Course
 from ...model.errors import CourseError
+from ...model.findings import NO_WORK, SAME_MARK, WHOLE, Record
 from ...model.master import Master
 from ..final import lateness
 from ..final.copies import MarkedCopy
 from ..final.standing import Standing
-from ..findings.records import NO_WORK, SAME_MARK, WHOLE, Record
-from ..findings.writing import FindingsWriter
+from ..findings import FindingsWriter
 from ..gradebook import Gradebook, Transaction
 from ..students import people
 from ..tables import CANCELLATIONS, DECISIONS, EXTENSIONS

@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from ...model.findings import Record
 from ..final.copies import MarkedCopy
-from ..findings.records import Record
 from ..gradebook import Transaction
 from ..tables import JUDGEMENTS
 from . import history

@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 
 from ...model.cells import RubricPoint
-from ..findings.records import SAME_MARK
+from ...model.findings import SAME_MARK
 
 Ticks = tuple[tuple[str, bool], ...]  # Each line of the rubric as it then read, and whether it was met.
 

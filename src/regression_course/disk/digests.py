@@ -1,4 +1,4 @@
-"""Digests of what a copy's marks depend on, by which we know whether they are still for the work as it is."""
+"""The digest of a student's folder, by which we know whether marks are still for the work as it is."""
 
 import functools
 import hashlib
@@ -7,8 +7,8 @@ import stat
 import time
 from pathlib import Path
 
-from ...disk import files
-from ...disk.archives import is_clutter
+from . import files
+from .archives import is_clutter
 
 # A file's times are coarse, so only those of a file left alone for this long tell that it is unchanged.
 SETTLED_SECONDS = 3

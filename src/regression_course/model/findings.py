@@ -2,7 +2,7 @@
 
 import msgspec
 
-from ...model.notices import Notice
+from .notices import Notice
 
 PICTURES = "pictures"  # A folder beside each student's graded copies.
 NO_WORK = "absent"  # The fingerprint of each cell of a notebook that was not handed in.

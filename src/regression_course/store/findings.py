@@ -6,15 +6,15 @@ from collections.abc import Mapping
 
 import sqlalchemy as sa
 
-from ...model.errors import CourseError
-from ..final.copies import MarkedCopy
-from ..final.standing import Standing
-from ..gradebook import Gradebook, Transaction
-from ..judgements import saving
-from ..judgements.slots import Slot
-from ..students import people
-from ..tables import DECISIONS, RECORDS
-from .records import NO_WORK, Record
+from ..model.errors import CourseError
+from ..model.findings import NO_WORK, Record
+from .final.copies import MarkedCopy
+from .final.standing import Standing
+from .gradebook import Gradebook, Transaction
+from .judgements import saving
+from .judgements.slots import Slot
+from .students import people
+from .tables import DECISIONS, RECORDS
 
 
 def _is_unchanged(copy: MarkedCopy, cell: str, name: str, record: Record) -> bool:

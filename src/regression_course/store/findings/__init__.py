@@ -1,1 +1,0 @@
-"""What the grader finds. Each grading writes it afresh."""
