@@ -16,7 +16,7 @@ from regression_course.model.course import Course
 from regression_course.review.desk import Desk
 
 EX2, EX4 = "ex2_comparer_mse", "ex4_equation_normale"
-DUE = datetime.datetime(2027, 1, 15, 12)
+DUE = datetime.datetime(2026, 1, 15, 12)
 UNREADABLE = ANSWERS["ex2"]["a-reponse"].replace("0,125", "0,125 ou 0,5")
 LONG_FORMULA = "$" + " + ".join(f"(y_{rank} - x_{rank})^2" for rank in range(14)) + "$"
 
@@ -49,7 +49,7 @@ def hand_in_class(course):
     }
     for student, files in work.items():
         hand_in(course, student, files)
-    hand_in(course, "late", {"timestamp.txt": b"2027-01-16 14:05:00 UTC"})
+    hand_in(course, "late", {"timestamp.txt": b"2026-01-16 14:05:00 UTC"})
     configure(course, 'c.LateSubmissionPlugin.penalty_method = "zero"')
     with Gradebook(f"sqlite:///{course}/gradebook.db", "regression") as gradebook:
         gradebook.update_or_create_assignment("seance5", duedate=DUE)

@@ -92,18 +92,18 @@ def test_lateness_is_explained_and_an_extension_lifts_it(marking):
     give(marking, "late", "c-redaction", "1")
     assert "late by 26 h 05 min, which cost 10 points" in regcourse(marking, "status", "seance5").text
     assert "avec 26 h 05 min de retard. Ce retard vous coûte 10 points" in feedback(marking, "late")
-    said = regcourse(marking, "extend", "seance5", "late", "--until", "2027-01-16 14:00").text
+    said = regcourse(marking, "extend", "seance5", "late", "--until", "2026-01-16 14:00").text
     assert "late by 5 min" in said
-    regcourse(marking, "extend", "seance5", "late", "--until", "16 janvier 2027")
+    regcourse(marking, "extend", "seance5", "late", "--until", "16 janvier 2026")
     assert exported(marking)["late"]["score"] == "10.0"
-    assert "accordé jusqu'au 16/01/2027 à 23 h 59" in feedback(marking, "late")
+    assert "accordé jusqu'au 16/01/2026 à 23 h 59" in feedback(marking, "late")
     regcourse(marking, "undo", "seance5", 3)
     assert exported(marking)["late"]["score"] == "0.0"
-    said = regcourse(marking, "extend", "seance5", "n'diaye aissatou", "--until", "2027-02-03").text
-    assert "extension until 2027-02-03 23:59" in said
+    said = regcourse(marking, "extend", "seance5", "n'diaye aissatou", "--until", "2026-02-03").text
+    assert "extension until 2026-02-03 23:59" in said
     for student, date, problem in (
-        ("late", "01/02/2027", "ambiguous"),
-        ("nobody", "2027-02-01", "No student"),
+        ("late", "01/02/2026", "ambiguous"),
+        ("nobody", "2026-02-01", "No student"),
     ):
         assert problem in regcourse(marking, "extend", "seance5", student, "--until", date, expect=1).text
 

@@ -77,7 +77,7 @@ class Reckoning:
                 )
         if None in points or student == "paper":
             return None, out_of
-        return 0 if student == "late" and self.held.get("extension") != "2027-01-20" else sum(points), out_of
+        return 0 if student == "late" and self.held.get("extension") != "2026-01-20" else sum(points), out_of
 
     def some_mark(self):
         cell = self.rng.choice([*WORTH, *["c-redaction"] * 5])
@@ -118,7 +118,7 @@ class Reckoning:
         self.note({("cancelled", cell): "dropped" if drop else "given"})
 
     def extend(self):
-        until = self.rng.choice(["2027-01-20", "2027-01-20", "2027-01-16 08:00"])
+        until = self.rng.choice(["2026-01-20", "2026-01-20", "2026-01-16 08:00"])
         regcourse(self.course, "extend", "seance5", "late", "--until", until)
         self.note({"extension": until})
 
