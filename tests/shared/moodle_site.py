@@ -6,7 +6,8 @@ import zipfile
 from dataclasses import dataclass
 
 from by_hand import ANSWERS
-from support import Copy, contents, regcourse
+from nbgrader.api import Gradebook
+from support import Copy, configure, contents, regcourse
 
 FRENCH = (
     "Identifiant|Nom complet|Adresse de courriel|Statut|Groupe|Note|Note maximale|La note peut être modifiée"
@@ -92,6 +93,13 @@ def download(folder, name, rows, on=20, english=False, blind=False):
 def collect(course, name, *options, worksheet=True, expect=0):
     roster = ["--roster", f"{name}.csv"] if worksheet else []
     return regcourse(course, "collect", "seance5", f"{name}.zip", *roster, *options, expect=expect).text
+
+
+def set_due_date(course):
+    """Work handed in after noon on 5 December gets 0."""
+    configure(course, 'c.LateSubmissionPlugin.penalty_method = "zero"')
+    with Gradebook(f"sqlite:///{course}/gradebook.db") as gradebook:
+        gradebook.update_or_create_assignment("seance5", duedate="2026-12-05 12:00:00 UTC")
 
 
 def ex4(course, tag="", **changes):

@@ -13,6 +13,7 @@ from ..disk import files
 from ..disk.archives import Entry
 from ..grade.recognise.inventory import Recogniser
 from ..model.course import Course
+from ..model.dates import parse_date
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..model.received import DOUBTS_FILE, Collection, Ledger, Version
@@ -88,7 +89,7 @@ class _Clerk:
     def _date(self, student: str, text: str, roster: rosters.Roster) -> datetime.datetime | None:
         try:
             return (
-                moodle.parse_date(text, roster.is_french, moodle.zone_of(self.course))
+                parse_date(text, roster.is_french, moodle.zone_of(self.course))
                 if text.strip("-")
                 else None
             )

@@ -1,7 +1,5 @@
 """Moodle's file names, statuses and dates."""
 
-import datetime
-import functools
 import re
 import zoneinfo
 from dataclasses import dataclass
@@ -81,24 +79,6 @@ def feedback_file_name(name: str, number: int, file: str) -> str:
     """Moodle splits this on `_` and matches on the number, so the name must hold none."""
     plain_name = re.sub(r"[^\w'-]+|_", " ", name).strip()[:LONGEST_NAME] or "Participant"
     return f"{plain_name}_{number}_assignsubmission_file_{file}"
-
-
-@functools.lru_cache(maxsize=1024)  # Many rows bear the same minute.
-def parse_date(text: str, french: bool, zone: str) -> datetime.datetime:
-    """A date of the worksheet, in UTC. Raises ValueError if it is unreadable or ambiguous."""
-    import dateparser
-
-    whole_dates_only = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
-    readings = {
-        dateparser.parse(text, languages=["fr", "en"], settings=whole_dates_only | {"DATE_ORDER": order})
-        for order in (["DMY"] if french else ["DMY", "MDY"])
-    }
-    if len(readings) > 1:
-        raise ValueError("ambiguous date")
-    moment: datetime.datetime | None = readings.pop()
-    if moment is None:
-        raise ValueError("unreadable date")
-    return moment.replace(tzinfo=moment.tzinfo or zoneinfo.ZoneInfo(zone)).astimezone(datetime.UTC)
 
 
 def zone_of(course: Course) -> str:

@@ -17,6 +17,7 @@ from ..collect import roster as rosters
 from ..collect.identity import Directory, NoMatch, name_key
 from ..collect.roster import Roster, RosterLine
 from ..model.course import Course
+from ..model.dates import parse_date
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..model.received import Ledger
@@ -64,7 +65,7 @@ class _Dates:
         for column in ("submitted", "marked"):
             if (text := self.worksheet.value(row.cells, column)).strip("-"):
                 try:
-                    yield moodle.parse_date(text, self.worksheet.is_french, self.zone or "UTC")
+                    yield parse_date(text, self.worksheet.is_french, self.zone or "UTC")
                 except (ValueError, OverflowError) as error:
                     raise CourseError(
                         f"{self.worksheet.path}, line {row.line}: the date {text!r} is unreadable or "

@@ -1,12 +1,12 @@
 """The teacher's decisions on an assignment: a question cancelled, an extension granted."""
 
 import datetime
-import re
 
 from regression_tutor.text import simplified
 
-from ..collect.moodle import parse_date
+from ..collect.moodle import zone_of
 from ..model.course import Course
+from ..model.dates import parse_deadline
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..store.final.copies import DROPPED, POINTS_FOR_ALL
@@ -17,8 +17,6 @@ from ..store.judgements.history import Change
 from ..store.judgements.slots import Given, Slot
 from ..store.students import people
 from ..store.students.people import Person
-
-_TIME_OF_DAY = re.compile(r"\d\s*(:|h|[ap]\.?m\b)|noon|midi\b", re.IGNORECASE)
 
 
 def find_student(course: Course, assignment: str, typed: str) -> str:
@@ -46,10 +44,9 @@ def find_student(course: Course, assignment: str, typed: str) -> str:
 
 
 def _deadline(course: Course, text: str) -> datetime.datetime:
-    """In UTC. A day without a time runs to its end."""
-    whole = text if _TIME_OF_DAY.search(text) else f"{text} 23:59:59"
+    """In UTC."""
     try:
-        until = parse_date(whole, french=False, zone=course.config.Exchange.get("timezone", "UTC"))
+        until = parse_deadline(text, french=False, zone=zone_of(course))
     except (ValueError, OverflowError) as error:
         raise CourseError(
             f"--until {text!r}: {error}. Write it as 2027-01-20 or '2027-01-20 18:00'."

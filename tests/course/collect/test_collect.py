@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import Copy, configure, contents, exported, read_csv, regcourse
 
-from regression_course.collect import moodle, roster
+from regression_course.collect import roster
+from regression_course.model.dates import parse_date
 from regression_course.model.errors import CourseError
 
 WORKSHEET = [
@@ -180,11 +181,11 @@ def test_archives_stay_inside_the_course_and_under_the_limit(course):
     ],
 )
 def test_dates(text, french):
-    assert moodle.parse_date(text, french, "Europe/Paris") == datetime.datetime(
+    assert parse_date(text, french, "Europe/Paris") == datetime.datetime(
         2027, 2, 3, 17, 30, tzinfo=datetime.UTC
     )
 
 
 def test_an_ambiguous_date_is_refused():
     with pytest.raises(ValueError, match="ambiguous"):
-        moodle.parse_date("03/02/2027 18:30", False, "UTC")
+        parse_date("03/02/2027 18:30", False, "UTC")

@@ -7,9 +7,8 @@ import zoneinfo
 
 import pytest
 from by_hand import ANSWERS
-from moodle_site import Row, collect, day, download, ex4, filed
-from nbgrader.api import Gradebook
-from support import Copy, configure, copied, exported, read_csv, regcourse
+from moodle_site import Row, collect, day, download, ex4, filed, set_due_date
+from support import Copy, copied, exported, read_csv, regcourse
 
 from regression_course.model.course import Course
 from regression_course.review.desk import Desk
@@ -53,9 +52,7 @@ def main_rows(course):
 def graded(small, tmp_path_factory):
     """An activity with every status, due on 5 December, and a make-up for which Zoé has more time."""
     course = copied(small, tmp_path_factory.mktemp("moodle"))
-    configure(course, 'c.LateSubmissionPlugin.penalty_method = "zero"')
-    with Gradebook(f"sqlite:///{course}/gradebook.db") as gradebook:
-        gradebook.update_or_create_assignment("seance5", duedate="2026-12-05 12:00:00 UTC")
+    set_due_date(course)
     makeup = [Row("zoe", 25, ex4(course, **{"d-reponse": ""}), day(10), EXTENDED), Row("awa", 26)]
     collect(course, download(course, "makeup", makeup))
     collect(course, download(course, "main", main_rows(course)))

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from ...disk.modules import importable
 from ...model.course import Course
+from ...model.dates import as_written
 from ...model.errors import CourseError
 from ..gradebook import Transaction
 from ..tables import EXTENSIONS
@@ -21,22 +22,22 @@ Penalty = Callable[[str, float, float], float]  # of a student, a notebook's poi
 
 
 def handed_in_at(course: Course, folder: Path) -> datetime.datetime | None:
-    """The time in nbgrader's timestamp file, in UTC. Raises ValueError if the file holds none.
+    """The time in nbgrader's timestamp file, in UTC. Raises ValueError if it is unreadable or ambiguous.
 
     nbgrader's own reader takes `+0100` for 100 seconds, and a zone that it does not know for UTC.
     """
     path = folder / TIMESTAMP_FILE
     if not path.is_file() or not (text := path.read_text("utf-8-sig", errors="replace").strip()):
         return None
-    from dateutil import parser, tz
+    from dateutil import tz
 
     date, _, name = text.rpartition(" ")
     if not name[:1].isalpha() or name.upper() in ("AM", "PM") or not date:
-        moment = parser.parse(text)
+        moment = as_written(text)
     elif zone := tz.gettz(name):
-        moment = parser.parse(date).replace(tzinfo=zone)
+        moment = as_written(date).replace(tzinfo=zone)
     else:  # The exchange writes its own zone's abbreviation, such as CEST.
-        moment = parser.parse(date).replace(tzinfo=tz.gettz(course.config.Exchange.get("timezone", "UTC")))
+        moment = as_written(date).replace(tzinfo=tz.gettz(course.config.Exchange.get("timezone", "UTC")))
         if moment.tzname() != name:
             raise ValueError(f"{name} is no known time zone")
     return moment.astimezone(datetime.UTC).replace(tzinfo=None) if moment.tzinfo else moment

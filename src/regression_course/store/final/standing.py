@@ -1,5 +1,6 @@
 """Where each student stands in an assignment. `standings` alone gives the final mark, and writes nothing."""
 
+import datetime
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from ..gradebook import Gradebook, Transaction
 from ..judgements.saving import Copies
 from ..students import ledgers, people
 from ..students.people import Person
+from ..tables import EXTENSIONS
 from . import lateness
 from .copies import DROPPED, MarkedCopy
 from .lateness import Timing
@@ -130,7 +132,7 @@ class Standing:
 
     @property
     def points_so_far(self) -> float:
-        return round(sum((copy.points for copy in self.copies.values()), 0.0), 4)
+        return round(sum((copy.points_so_far for copy in self.copies.values()), 0.0), 4)
 
     @property
     def score(self) -> float | None:
@@ -177,6 +179,18 @@ def cancelled_questions(transaction: Transaction, master: Master) -> Cancelled:
     rows = transaction.rows(query, assignment=master.assignment)
     built = {(notebook.name, cell.id) for notebook in master.notebooks for cell in notebook.graded_cells}
     return {(notebook, cell): outcome for notebook, cell, outcome in rows if (notebook, cell) in built}
+
+
+def open_deadlines(course: Course, assignment: str) -> list[tuple[Person, datetime.datetime]]:
+    """Who may still hand in, for the first time or again, and until when in UTC."""
+    with Gradebook(course).transaction() as transaction:
+        known, timings = people.everyone(transaction), lateness.timings(transaction, assignment)
+        granted = EXTENSIONS.select().filter_by(assignment=assignment).order_by(EXTENSIONS.c.until)
+        # Without a due date there are no timings, and an extension is all that is known.
+        deadlines = {row.student_id: row.until for row in transaction.connection.execute(granted)}
+    deadlines |= {student: timing.deadline for student, timing in timings.items()}
+    now = datetime.datetime.now(datetime.UTC).replace(tzinfo=None)
+    return [(known.get(student, Person(student)), at) for student, at in deadlines.items() if at > now]
 
 
 def standings(course: Course, master: Master, only: str | None = None) -> list[Standing]:
@@ -239,10 +253,10 @@ def _apply_lateness(course: Course, master: Master, everyone: list[Standing]) ->
         if timing.handed_in is None:
             try:
                 lateness.handed_in_at(course, course.of_student("submitted", student, master.assignment))
-            except (ValueError, OverflowError):
+            except (ValueError, OverflowError) as error:
                 standing.faults.append(
-                    f"its {lateness.TIMESTAMP_FILE} does not hold a date such as 2027-01-15 23:59:00 UTC"
+                    f"its {lateness.TIMESTAMP_FILE}: {error}. Write it as 2027-01-15 23:59:00 UTC"
                 )
         elif rule and timing.seconds_late:
             for copy in standing.copies.values():
-                copy.penalty = rule(student, copy.points, timing.seconds_late)
+                copy.penalty = rule(student, copy.points_so_far, timing.seconds_late)
