@@ -17,6 +17,10 @@ ENGLISH = (
     "Identifier|Full name|Email address|Status|Group|Grade|Maximum Grade|Grade can be changed"
     "|Last modified (submission)|Last modified (grade)|Feedback comments"
 )
+OVERRIDES = (
+    ["Autoriser la remise dès le", "Date de remise", "Date limite"],
+    ["Allow submissions from", "Due date", "Cut-off date"],
+)
 NAMES = {
     "awa": "Awa N'Diaye",
     "eric": "Éric Sow",
@@ -43,6 +47,8 @@ class Row:
     marked: str = "-"
     comment: str = ""
     changeable: bool = True
+    due: str | None = None  # Every row has one, perhaps empty, once the activity has an override.
+    cut_off: str = ""
 
     def cells(self, english):
         submitted, absent = (
@@ -77,9 +83,13 @@ def download(folder, name, rows, on=20, english=False, blind=False):
         [(ENGLISH if english else FRENCH).split("|"), *(row.cells(english) for row in rows)],
         io.StringIO(),
     )
-    csv.writer(text, lineterminator="\n").writerows(
-        [cell for position, cell in enumerate(cells) if position not in hidden] for cells in table
-    )
+    shown = [[cell for position, cell in enumerate(cells) if position not in hidden] for cells in table]
+    if any(row.due is not None for row in rows):
+        after_status = 2 if blind else 4
+        dates = [OVERRIDES[english], *(["", row.due, row.cut_off] for row in rows)]
+        for cells, own in zip(shown, dates, strict=True):
+            cells[after_status:after_status] = own
+    csv.writer(text, lineterminator="\n").writerows(shown)
     (folder / f"{name}.csv").write_bytes(text.getvalue().encode("utf-8-sig"))
     members = {
         f"{row.folder(blind)}/{file}": data for row in rows for file, data in (row.files or {}).items()

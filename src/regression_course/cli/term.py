@@ -82,7 +82,7 @@ def extend(
     everyone = _conclude(course, master, decisions.extend(course, master, student, until, reason))
     standing = next(each for each in everyone if each.person.id == student)
     if standing.timing is None:
-        say(f"! {assignment} has no due date, so nobody is late yet.")
+        say(f"! {assignment} has no due date for {standing.name}, who is therefore not late.")
     elif not standing.timing.is_extended:
         say(f"! That is no later than the due date, {when(course, standing.timing.due)}, which still holds.")
     else:
@@ -93,22 +93,29 @@ def import_(
     assignment: Assignment,
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="An export, as CSV or xlsx.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the changes, and save none.")] = False,
-    replace: Annotated[bool, typer.Option("--replace", help="In a conflict, take the file's mark.")] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="In a conflict, take what the file has.")
+    ] = False,
     reason: Reason = "",
 ) -> None:
-    """Read back an export that holds marks for paper, or a colleague's. All of it is taken, or none.
+    """Read back an export that holds marks, comments and ticks. All of it is taken, or none.
 
     Example: regcourse import seance5 marks.xlsx
     """
-    from ..publish.importing import import_marks
+    from ..publish.importing.command import import_marks
 
     course = here()
     imported = import_marks(course, assignment, file, replace, dry_run, reason)
-    if imported.superseded:
-        say(f"Passed over {plural(imported.superseded, 'mark')} changed here since the export.")
+    if imported.superseded_marks:
+        say(f"Passed over {plural(imported.superseded_marks, 'mark')} changed here since the export.")
+    if imported.superseded_remarks:
+        say(f"Comments or ticks passed over, as they no longer hold here: {imported.superseded_remarks}.")
     if dry_run:
         _say_changes(course, imported.changes)
-        say(f"{plural(len(imported.changes), 'mark')} would change. Nothing was saved.")
+        marks = sum(change.old.score != change.new.score for change in imported.changes)
+        others = len(imported.changes) - marks
+        also = f", and the comment or ticks alone of {plural(others, 'answer')}" if others else ""
+        say(f"{plural(marks, 'mark')} would change{also}. Nothing was saved.")
         return
     everyone = _conclude(course, Master.load(course, assignment), imported.changes)
     for standing in (each for each in everyone if each.is_on_paper and each.score is None):

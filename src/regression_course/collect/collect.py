@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from ..disk import files
@@ -17,6 +18,7 @@ from ..model.dates import parse_date
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..model.received import DOUBTS_FILE, Collection, Ledger, Version
+from ..store.final import lateness
 from ..store.gradebook import Gradebook, Transaction
 from ..store.students import ledgers, merging, people
 from ..store.students.people import Person
@@ -42,6 +44,13 @@ class Collected:
     notes: list[str] = field(default_factory=list)
 
 
+def _on_overrides(due: Mapping[str, datetime.datetime | None], common: datetime.datetime | None) -> str:
+    if common is None:
+        return "! Moodle gives each student's due date, but the assignment has none here, so nobody is late."
+    others = sum(own != common.replace(tzinfo=datetime.UTC) for own in due.values())
+    return f"Due dates are Moodle's. Students whose date is not the assignment's: {others} of {len(due)}."
+
+
 class _Clerk:
     def __init__(self, course: Course, assignment: str) -> None:
         self.course, self.assignment, self.collected = course, assignment, Collected()
@@ -64,7 +73,11 @@ class _Clerk:
             self.filing.plan(ledger, wanted)
             ledgers.save(transaction, self.assignment, ledger)
             until = {student: date for student, history in everyone.items() if (date := history.extension)}
-            ledgers.set_extensions(transaction, self.assignment, until)
+            due = {student: own for student, history in everyone.items() if (own := history.due) is not UNSET}
+            ledgers.set_deadlines(transaction, self.assignment, due, until)
+            if due:
+                common = lateness.due_date(transaction, self.assignment)
+                self.collected.notes.append(_on_overrides(due, common))
         for student in sorted((wanted.keys() | ledger.filed.keys()) - self.merged.keys()):
             before, after = ledger.filed.get(student, {}), wanted.get(student, {})
             if before != after:
@@ -89,22 +102,21 @@ class _Clerk:
     def _date(self, student: str, text: str, roster: rosters.Roster) -> datetime.datetime | None:
         try:
             return (
-                parse_date(text, roster.is_french, moodle.zone_of(self.course))
-                if text.strip("-")
-                else None
+                parse_date(text, roster.is_french, moodle.zone_of(self.course)) if text.strip("-") else None
             )
         except (ValueError, OverflowError):
             self.collected.undated.append((student, text))
             return None
 
-    def _with_row(self, version: Version, roster: rosters.Roster, cells: list[str]) -> Version:
+    def _with_row(self, version: Version, roster: rosters.Roster, row: rosters.RosterLine) -> Version:
         """With what Moodle's worksheet says of it."""
-        status, student = roster.value(cells, "status"), version.student
+        status, student = roster.value(row.cells, "status"), version.student
         return replace(
             version,
-            date=self._date(student, roster.value(cells, "submitted"), roster),
+            date=self._date(student, roster.value(row.cells, "submitted"), roster),
             doubt=moodle.doubt_in(status, bool(version.files)) if status else None,
             extension=self._date(student, moodle.extension_in(status), roster),
+            due=roster.date(row, "due", moodle.zone_of(self.course)) if "due" in roster.columns else UNSET,
         )
 
     def versions(
@@ -125,14 +137,16 @@ class _Clerk:
             when = (not is_by_mail and seen) or max(self.now, history.last_seen)
             version = Version(student, listing, when, group=own[0].group if own else "")
             if roster and student in senders.rows and not is_by_mail:
-                version = self._with_row(version, roster, senders.rows[student].cells)
+                version = self._with_row(version, roster, senders.rows[student])
             if version.group == moodle.DEFAULT_GROUP and len(own[0].students) > 1:
                 version.doubt = version.doubt or moodle.SHARED_BY_DEFAULT
             is_known = any(
                 version == (other if when == seen else replace(other, seen=when))
                 for other, _ in history.versions
             )
-            if not is_known and (version.files or version.doubt or version.extension):
+            # A row with no deadline is news too, if it takes one back.
+            had_one = any(other.sets_a_deadline for other, _ in history.versions)
+            if not is_known and (version.files or version.doubt or version.sets_a_deadline or had_one):
                 self._warn_if_out_of_step(version, history)
                 yield version
 

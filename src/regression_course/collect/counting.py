@@ -3,6 +3,8 @@
 import datetime
 from dataclasses import dataclass, field
 
+from msgspec import UNSET, UnsetType
+
 from ..disk.archives import is_checkpoint
 from ..grade.recognise.inventory import Inventory, Recogniser
 from ..model.received import DOUBTS_FILE, LONG_AGO, Activity, Ledger, Listing, Version
@@ -10,6 +12,13 @@ from ..model.settings import Limits
 from ..store.final.lateness import TIMESTAMP_FILE
 from . import moodle
 from .storage import Names, Storage
+
+
+def _due_in(row: Version) -> datetime.datetime | None | UnsetType:
+    """Moodle's extension beats its override, even one that gave longer."""
+    if row.extension and row.due is not UNSET:
+        return min(row.due or row.extension, row.extension)
+    return row.due
 
 
 @dataclass
@@ -44,13 +53,28 @@ class History:
         return sorted(valid, key=lambda pair: (self.rank(pair[0]), pair[0].seen))
 
     @property
-    def extension(self) -> datetime.datetime | None:
-        """By each activity's latest worksheet."""
+    def _latest_rows(self) -> dict[Activity | None, Version]:
+        """What each activity's latest worksheet says."""
         by_download = sorted(self.versions, key=lambda pair: pair[0].seen)
-        latest = {
-            activity: version.extension for version, activity in by_download if version.doubt is not None
-        }
-        return max(filter(None, latest.values()), default=None)
+        return {activity: version for version, activity in by_download if version.doubt is not None}
+
+    @property
+    def extension(self) -> datetime.datetime | None:
+        return max(filter(None, (row.extension for row in self._latest_rows.values())), default=None)
+
+    @property
+    def due(self) -> datetime.datetime | None | UnsetType:
+        """That of the activity where they last handed in: a make-up lists those who did not sit it too.
+
+        For one who has handed in nowhere, it is the latest.
+        """
+        rows = self._latest_rows
+        sent = [(version, its) for version, its in self.in_order() if version.files and its in rows]
+        if sent:
+            _, activity = ([pair for pair in sent if not pair[0].doubt] or sent)[-1]
+            return _due_in(rows[activity])
+        dates = [date for date in map(_due_in, rows.values()) if date is not UNSET]
+        return None if None in dates else max(filter(None, dates), default=UNSET)
 
 
 def histories(ledger: Ledger) -> dict[str, History]:

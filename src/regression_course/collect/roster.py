@@ -1,5 +1,6 @@
 """Reads Moodle's grading worksheet, or a class list, as people really save them."""
 
+import datetime
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from regression_tutor.text import simplified
 
 from ..disk.sheets import UnreadableSheet, read_sheets
+from ..model.dates import parse_date, parse_deadline
 from ..model.errors import CourseError
 from ..store.students.people import Person
 
@@ -21,6 +23,7 @@ _HEADERS = {
     "first_name": r"firstname|givenname|prenoms?",
     "last_name": r"lastname|surname|familyname|name|nom|nomdefamille",
     "status": "status|statut",
+    "due": "duedate|datederemise",
     "team": r"(n|no|num|numero)?(de|du|d)?(binome|trinome|equipe|team|pair|paire|groupe(de)?projet)s?",
     "group": r"(n|no|num|numero)?(de|du)?groupe?s?",
     "grade": "grade|note",
@@ -31,6 +34,7 @@ _HEADERS = {
     "marked": "lastmodifiedgrade|dernieremodificationnote",
     "comments": r".*(feedback|retroaction).*",
 }
+_ABOUT_A_DATE = re.compile(r"date|due|remise|limite|echeance")
 _EMAIL = re.compile(r"\S+@\S+")
 _BARE_NUMBER = ("n", "no", "num", "numero", "id", "number")
 # How a line about the list begins, once simplified.
@@ -69,6 +73,17 @@ class Roster:
     def value(self, cells: list[str], column: str) -> str:
         return " ".join(cells[self.columns[column]].split()) if column in self.columns else ""
 
+    def date(self, row: RosterLine, column: str, zone: str) -> datetime.datetime | None:
+        """In UTC, or None where Moodle shows none."""
+        text, parse = self.value(row.cells, column), parse_deadline if column == "due" else parse_date
+        try:
+            return parse(text, self.is_french, zone) if text.strip("-") else None
+        except (ValueError, OverflowError) as error:
+            raise CourseError(
+                f"{self.path}, line {row.line}: the date {text!r} is unreadable or ambiguous. "
+                "Use the worksheet as Moodle gives it."
+            ) from error
+
 
 def _columns(header: list[str]) -> dict[str, int]:
     columns: dict[str, int] = {}
@@ -79,7 +94,22 @@ def _columns(header: list[str]) -> dict[str, int]:
         for column, pattern in _HEADERS.items():
             if re.fullmatch(pattern, title):
                 columns.setdefault(column, position)
+    if _has_overrides(header, columns):
+        columns["due"] = columns["status"] + 2
     return columns
+
+
+def _has_overrides(header: list[str], columns: dict[str, int]) -> bool:
+    """Moodle then puts the opening, due and cut-off dates after the status.
+
+    Only their order tells them apart: "Date limite" may be either of the last two, by the language pack.
+    """
+    start = columns.get("status", len(header)) + 1
+    taken = {position for column, position in columns.items() if column != "due"}
+    titles = [
+        title for position, title in enumerate(header[start : start + 3], start) if position not in taken
+    ]
+    return len(titles) == 3 and bool(_ABOUT_A_DATE.search(simplified(titles[1])))
 
 
 def _row(roster: Roster, line: int, cells: list[str]) -> RosterLine:

@@ -27,6 +27,12 @@ class Version(msgspec.Struct, omit_defaults=True):
     group: str = ""
     # Besides what is received: a whole folder as found in submitted/, and one found in earlier/.
     kind: Literal["received", "found", "replaced"] = "received"
+    # A worksheet gives due dates only if its activity has overrides. None is a date that one has removed.
+    due: datetime.datetime | None | msgspec.UnsetType = msgspec.UNSET
+
+    @property
+    def sets_a_deadline(self) -> bool:
+        return bool(self.extension) or self.due is not msgspec.UNSET
 
 
 class Collection(msgspec.Struct, omit_defaults=True):

@@ -5,7 +5,6 @@ import datetime
 import re
 import zoneinfo
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -17,7 +16,6 @@ from ..collect import roster as rosters
 from ..collect.identity import Directory, NoMatch, name_key
 from ..collect.roster import Roster, RosterLine
 from ..model.course import Course
-from ..model.dates import parse_date
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..model.received import Ledger
@@ -60,20 +58,9 @@ class _Dates:
             and not content.endswith(b"\r\n")
         )
 
-    def _written(self, row: RosterLine) -> Iterator[datetime.datetime]:
-
-        for column in ("submitted", "marked"):
-            if (text := self.worksheet.value(row.cells, column)).strip("-"):
-                try:
-                    yield parse_date(text, self.worksheet.is_french, self.zone or "UTC")
-                except (ValueError, OverflowError) as error:
-                    raise CourseError(
-                        f"{self.worksheet.path}, line {row.line}: the date {text!r} is unreadable or "
-                        "ambiguous. Use the worksheet as Moodle gives it."
-                    ) from error
-
     def cell(self, row: RosterLine) -> str:
-        latest = max(self._written(row), default=None)
+        written = (self.worksheet.date(row, column, self.zone or "UTC") for column in ("submitted", "marked"))
+        latest = max(filter(None, written), default=None)
         if latest is None:
             return self.saved.isoformat(timespec="seconds")
         on_the_clock = latest.astimezone(zoneinfo.ZoneInfo(self.zone or "UTC")).replace(tzinfo=datetime.UTC)

@@ -17,6 +17,9 @@ from ..gradebook import Transaction
 from ..tables import EXTENSIONS
 
 TIMESTAMP_FILE = "timestamp.txt"
+# Among the extensions, the origin of a date that takes the place of the assignment's.
+OVERRIDE = "moodle override"
+_NEVER = datetime.datetime(9999, 1, 1)  # Stands for a removed date, since the column takes no NULL.
 
 Penalty = Callable[[str, float, float], float]  # of a student, a notebook's points and the seconds late
 
@@ -47,9 +50,10 @@ def handed_in_at(course: Course, folder: Path) -> datetime.datetime | None:
 class Timing:
     """In UTC."""
 
-    due: datetime.datetime
-    deadline: datetime.datetime  # this student's, with any extension
+    due: datetime.datetime  # this student's
+    deadline: datetime.datetime  # with any extension
     handed_in: datetime.datetime | None
+    is_overridden: bool = False  # Their due date is not the assignment's.
 
     @property
     def seconds_late(self) -> float:
@@ -74,20 +78,39 @@ def local_time(course: Course, moment: datetime.datetime) -> datetime.datetime:
     return moment.replace(tzinfo=datetime.UTC).astimezone(zone)
 
 
+def due_date(transaction: Transaction, assignment: str) -> datetime.datetime | None:
+    """The assignment's own, in UTC."""
+    query = sa.text("SELECT duedate FROM assignment WHERE name = :name").columns(duedate=sa.DateTime)
+    due: datetime.datetime | None = transaction.connection.scalar(query, {"name": assignment})
+    return due
+
+
 def timings(transaction: Transaction, assignment: str) -> dict[str, Timing]:
-    """By student, if the assignment has a due date."""
+    """By student, if the assignment has a due date and no override has removed theirs."""
+    common = due_date(transaction, assignment)
+    if common is None:
+        return {}
+    granted: dict[str, dict[str, datetime.datetime]] = {}  # by student, then by origin
+    for row in transaction.connection.execute(EXTENSIONS.select().filter_by(assignment=assignment)):
+        granted.setdefault(row.student_id, {})[row.origin] = row.until
     query = sa.text(
-        """SELECT student.id, a.duedate, s.timestamp, s.extension FROM assignment a CROSS JOIN student
+        """SELECT student.id, s.timestamp, s.extension FROM assignment a CROSS JOIN student
         LEFT JOIN submitted_assignment s ON s.assignment_id = a.id AND s.student_id = student.id
-        WHERE a.name = :name AND a.duedate IS NOT NULL"""
-    ).columns(duedate=sa.DateTime, timestamp=sa.DateTime, extension=sa.Interval)
-    granted = sa.select(EXTENSIONS.c.student_id, sa.func.max(EXTENSIONS.c.until))
-    granted = granted.where(EXTENSIONS.c.assignment == assignment).group_by(EXTENSIONS.c.student_id)
-    until = dict(transaction.connection.execute(granted).all())
-    return {
-        student: Timing(due, max(due + (extension or datetime.timedelta()), until.get(student, due)), at)
-        for student, due, at, extension in transaction.connection.execute(query, {"name": assignment})
-    }
+        WHERE a.name = :name"""
+    ).columns(timestamp=sa.DateTime, extension=sa.Interval)
+    found = {}
+    for student, at, nbgraders in transaction.connection.execute(query, {"name": assignment}):
+        own = granted.get(student, {})
+        due = own.get(OVERRIDE, common)
+        if due != _NEVER:
+            deadline = max([due, common + nbgraders if nbgraders else due, *own.values()])
+            found[student] = Timing(due, deadline, at, is_overridden=due != common)
+    return found
+
+
+def override(transaction: Transaction, assignment: str, student: str, due: datetime.datetime | None) -> None:
+    """Gives a student their own due date, earlier or later than the assignment's, or none."""
+    extend(transaction, assignment, student, due or _NEVER.replace(tzinfo=datetime.UTC), OVERRIDE)
 
 
 def extend(

@@ -1,6 +1,7 @@
 """Each assignment's ledger is in the gradebook, so that one transaction writes it with its students."""
 
 import datetime
+from collections.abc import Mapping
 
 import msgspec
 
@@ -52,12 +53,19 @@ def refuse_if_cut_short(transaction: Transaction, assignment: str) -> None:
         )
 
 
-def set_extensions(transaction: Transaction, assignment: str, until: dict[str, datetime.datetime]) -> None:
-    """Moodle's extensions are exactly these. Those granted here are left alone."""
-    ours = (EXTENSIONS.c.assignment == assignment) & (EXTENSIONS.c.origin == _MOODLE)
-    transaction.connection.execute(EXTENSIONS.delete().where(ours))
-    for student, moment in until.items():
-        lateness.extend(transaction, assignment, student, moment, origin=_MOODLE)
+def set_deadlines(
+    transaction: Transaction,
+    assignment: str,
+    due: Mapping[str, datetime.datetime | None],
+    extended: Mapping[str, datetime.datetime],
+) -> None:
+    """Moodle's due dates and extensions are exactly these. Extensions granted here are left alone."""
+    moodles = EXTENSIONS.c.origin.in_([_MOODLE, lateness.OVERRIDE])
+    transaction.connection.execute(EXTENSIONS.delete().where(EXTENSIONS.c.assignment == assignment, moodles))
+    for student, own in due.items():
+        lateness.override(transaction, assignment, student, own)
+    for student, until in extended.items():
+        lateness.extend(transaction, assignment, student, until, origin=_MOODLE)
 
 
 def copy_decision(transaction: Transaction, assignment: str, notebook: str, of: str, to: str) -> None:
