@@ -105,6 +105,11 @@ def collect(course, name, *options, worksheet=True, expect=0):
     return regcourse(course, "collect", "seance5", f"{name}.zip", *roster, *options, expect=expect).text
 
 
+def mail(course, name, content):
+    (course / "mails").mkdir(exist_ok=True)
+    (course / "mails" / name).write_bytes(content)
+
+
 def set_due_date(course):
     """Work handed in after noon on 5 December gets 0."""
     configure(course, 'c.LateSubmissionPlugin.penalty_method = "zero"')

@@ -66,10 +66,8 @@ class _Clerk:
             ledger = ledgers.load(transaction, self.assignment)
             yield transaction, ledger
             everyone, limits = histories(ledger), self.course.limits
-            wanted = {
-                student: Pile(storage, self.recogniser, limits).of(history)
-                for student, history in everyone.items()
-            }
+            piles = {student: Pile(storage, self.recogniser, limits) for student in everyone}
+            wanted = {student: piles[student].of(history) for student, history in everyone.items()}
             self.filing.plan(ledger, wanted)
             ledgers.save(transaction, self.assignment, ledger)
             until = {student: date for student, history in everyone.items() if (date := history.extension)}
@@ -85,6 +83,11 @@ class _Clerk:
                 (changed if before else self.collected.new).append(student)
             elif after:
                 self.collected.unchanged.append(student)
+            if after and before != after:
+                self.collected.doubts += [
+                    (student, f"a later copy lacks answers that {file} holds, so both are kept")
+                    for file in piles[student].fuller_copies
+                ]
             if DOUBTS_FILE in after:
                 (doubts,) = storage.entries({DOUBTS_FILE: after[DOUBTS_FILE]})
                 self.collected.doubts += [

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from msgspec import UNSET, UnsetType
 
 from ..disk.archives import is_checkpoint
-from ..grade.recognise.inventory import Inventory, Recogniser
+from ..grade.recognise.inventory import FoundCopy, Inventory, Recogniser
 from ..model.received import DOUBTS_FILE, LONG_AGO, Activity, Ledger, Listing, Version
 from ..model.settings import Limits
+from ..running.syntax import assigned
 from ..store.final.lateness import TIMESTAMP_FILE
 from . import moodle
 from .storage import Names, Storage
@@ -105,6 +106,12 @@ def _worked(inventory: Inventory) -> set[str]:
     return {name for name, copies in inventory.copies.items() if any(copy.repaired.work for copy in copies)}
 
 
+def _answers(copy: FoundCopy) -> set[str]:
+    """By cell, and by name too: a cell may hold several answers, and an answer may be in an added cell."""
+    names = {name for text in copy.repaired.work for name in assigned(text)}
+    return copy.repaired.answered | names.intersection(copy.repaired.notebook.labels)
+
+
 def _comes_from(file: str, names: set[str]) -> bool:
     """Whether it is one of these files, or was in one of these zips."""
     return file in names or any(name.lower().endswith(".zip") for name in names)
@@ -120,6 +127,26 @@ class Pile:
         self.latest: datetime.datetime | None = None
         # By activity: the latest doubt, and the latest files that it is about. They replace nothing.
         self.doubtful: dict[Activity | None, tuple[str, Version]] = {}
+        self._origins: set[tuple[str, Activity | None]] = set()  # each file so far, with where it came from
+        self._spared: set[str] = set()  # the files that a thinner copy did not replace
+
+    @property
+    def fuller_copies(self) -> list[str]:
+        """Those that stand beside a later copy, which lacks some of their answers."""
+        return [name for name, digest in self.present.items() if digest in self._spared]
+
+    def _fuller(self, before: Inventory, arriving: Inventory, activity: Activity | None) -> set[str]:
+        """The files with an answer that the new copy lacks: a correction may hold only what it corrects.
+
+        Within one of Moodle's activities, a submission is the student's whole work, and spares none.
+        """
+        return {
+            copy.file
+            for name in _worked(arriving)
+            for copy in before.copies.get(name, [])
+            if not (activity and (self.present[copy.file], activity) in self._origins)
+            and all(_answers(copy) - _answers(new) for new in arriving.copies[name])
+        }
 
     def _replaced(self, before: Inventory, renewed: set[str], new: Listing, is_later: bool) -> set[str]:
         """A notebook with work in it replaces its earlier copies. A blank or damaged one replaces no work."""
@@ -139,7 +166,7 @@ class Pile:
             replaced.update(file for file in unopened if ".ipynb" in file or file in before.archives)
         return replaced
 
-    def _lay(self, new: Listing, is_later: bool) -> bool:
+    def _lay(self, new: Listing, is_later: bool, activity: Activity | None) -> bool:
         """Returns whether the work has changed: the same work, handed in again, keeps its date."""
         if not self.present:
             self.present = dict(new)
@@ -149,7 +176,9 @@ class Pile:
             for listing in (self.present, new)
         )
         work, replaced = _work(self.present), self._replaced(before, _worked(arriving), new, is_later)
-        kept = {name: digest for name, digest in self.present.items() if name not in replaced}
+        fuller = self._fuller(before, arriving, activity)
+        self._spared.update(self.present[name] for name in fuller)
+        kept = {name: digest for name, digest in self.present.items() if name not in replaced - fuller}
         self.present = _beside(kept, new)
         fresh = {name for name, digest in new.items() if digest not in work}
         copies = (copy for found in arriving.copies.values() for copy in found)
@@ -160,7 +189,7 @@ class Pile:
     def _stamp(self, date: datetime.datetime) -> None:
         self.present[TIMESTAMP_FILE] = self.storage.keep(f"{date:%Y-%m-%d %H:%M:%S.%f} UTC".encode())
 
-    def _receive(self, version: Version, dated: set[str]) -> bool:
+    def _receive(self, version: Version, activity: Activity | None, dated: set[str]) -> bool:
         """Returns whether it was news. Without a later date, an old file never undoes its correction."""
         own, known = _work(version.files), self.past if version.date else self.past | dated
         is_later = bool(version.date and self.latest and version.date > self.latest)
@@ -171,7 +200,7 @@ class Pile:
             for name, digest in version.files.items()
             if is_later or is_first or digest not in known or ".ipynb" not in name
         }
-        has_changed = is_news and self._lay(new, is_later)
+        has_changed = is_news and self._lay(new, is_later, activity)
         lacks_date = own and TIMESTAMP_FILE not in self.present and own <= _work(self.present)
         if version.date and (has_changed or lacks_date):
             self._stamp(version.date)
@@ -203,10 +232,11 @@ class Pile:
             if version.kind == "found":
                 self.present = dict(version.files)
             elif version.kind == "received":
-                is_news = self._receive(version, dated)
+                is_news = self._receive(version, activity, dated)
                 if activity and (is_news or version.doubt == ""):
                     self.doubtful.pop(activity, None)
             self.past |= _work(version.files)
+            self._origins.update((digest, activity) for digest in version.files.values())
             if version.date and version.files:
                 self.latest = version.date
         self._add_doubtful()

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 from by_hand import ANSWERS
-from moodle_site import Row, collect, download, ex4
-from support import ROOT, Copy, copied, exported, hand_in, regcourse, source_of
+from moodle_site import Row, collect, day, download, ex4, filed, mail, stamp
+from support import ROOT, Copy, copied, exported, graded_copies, hand_in, regcourse, source_of
 
 from regression_course.model.course import Course
 from regression_course.model.master import Master
@@ -86,3 +86,32 @@ def test_personal_numbers_that_are_gone_or_drawn_again_get_a_message(course):
     )
     shutil.rmtree(course / ".regcourse")
     assert "has not been built here" in regcourse(course, "grade", "seance5", expect=1).text
+
+
+def test_a_thinner_copy_replaces_a_fuller_one_only_within_one_moodle_activity(course):
+    full, thin = ex4(course), ex4(course, **{"d-reponse": ""})
+    students = ("awa", "eric", "zoe", "moussa")
+    collect(
+        course,
+        download(course, "first", [Row(name, rank, full) for rank, name in enumerate(students, 1)], on=2),
+    )
+    collect(course, download(course, "second", [Row("eric", 2, thin, day(3))], on=4))
+    collect(course, download(course, "makeup", [Row("zoe", 25, thin, day(5))], on=6))
+    one_answer = Copy.released(course, "ex4", {"a-reponse": ANSWERS["ex4"]["a-reponse"]})
+    mail(course, "awa@example.org.ipynb", one_answer.bytes())
+    half_a_cell = ex4(course, **{"a-reponse": ANSWERS["ex4"]["a-reponse"].splitlines()[0]})
+    mail(course, "moussa@example.org.ipynb", half_a_cell["ex4.ipynb"])
+    said = regcourse(course, "collect", "seance5", "mails").text
+    assert "! awa@example.org: a later copy lacks answers that ex4.ipynb holds" in said
+    assert filed(course, "eric") == thin | stamp(3)
+    regcourse(course, "grade", "seance5", expect=3)
+    rows, copies = exported(course), graded_copies(course)
+    for student in ("awa@example.org", "zoe@example.org", "moussa@example.org"):
+        assert rows[student]["score"] == "" and "2 differing copies" in rows[student]["cause"]
+        thinner, fuller = sorted(option.points for option in copies[student, "ex4"].record.options)
+        assert thinner < fuller == 9
+
+    whole = ex4(course, "corrected")["ex4.ipynb"]
+    mail(course, "awa@example.org.ipynb", whole)
+    assert "!" not in regcourse(course, "collect", "seance5", "mails").text
+    assert filed(course, "awa") == {"awa@example.org.ipynb": whole} | stamp(1)

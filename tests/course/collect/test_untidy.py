@@ -2,16 +2,11 @@
 
 import gzip
 
-from moodle_site import Row, collect, day, download, ex4, filed, stamp
+from moodle_site import Row, collect, day, download, ex4, filed, mail, stamp
 from support import Copy, contents, regcourse, source_of
 
 from regression_course.model.course import Course
 from regression_course.model.extras import sort_out
-
-
-def mail(course, name, content):
-    (course / "mails").mkdir(exist_ok=True)
-    (course / "mails" / name).write_bytes(content)
 
 
 def test_those_who_work_alone_are_no_pair_and_a_signature_is_no_student(course):

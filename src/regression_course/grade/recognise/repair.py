@@ -30,6 +30,12 @@ class Repaired:
         texts = (step.written for step in self.steps if step.is_work and not isinstance(step.cell, Identity))
         return [text.strip() for text in texts if text.strip()]
 
+    @property
+    def answered(self) -> set[str]:
+        """The notebook's own cells that the student wrote in."""
+        steps = (step for step in self.steps if step.is_work and step.written.strip())
+        return {step.cell.id for step in steps if step.cell and not isinstance(step.cell, Identity)}
+
 
 def _without_earlier_wording(cell: SubmittedCell, earlier: set[str]) -> SubmittedCell:
     """A statement that the teacher has reworded since the handout is not the student's text."""
