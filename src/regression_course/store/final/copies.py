@@ -115,6 +115,13 @@ class MarkedCopy:
     def points(self) -> float:
         return sum(mark.points or 0 for mark in self.marks.values())
 
+    @property
+    def points_so_far(self) -> float:
+        """With what is settled in the cells that wait."""
+        waiting = {cell: mark for cell, mark in self.marks.items() if mark.points is None}
+        settled = (self.points_of(answer) or 0 for answer in self.record.answers if answer.cell in waiting)
+        return self.points + sum(settled) + sum(mark.extra_credit or 0 for mark in waiting.values())
+
     @functools.cached_property
     def complete(self) -> bool:
         return all(mark.points is not None for mark in self.marks.values())
