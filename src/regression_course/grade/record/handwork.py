@@ -11,9 +11,12 @@ from ...running.runner import Run
 from ...running.steps import Step
 from ..recognise.notebook_file import mapping
 from ..recognise.written_answers import added_below
+from . import photos
 
 LONGEST_TEXT_KEPT = 20_000  # Several pages: nobody reads more for one question.
-MOST_PICTURES, LARGEST_PICTURE = 12, 10 * MEGABYTE  # Room for a phone's photographs of a worked sheet.
+MOST_PICTURES = 12  # Room for a phone's photographs of a worked sheet.
+LARGEST_KEPT_WHOLE = 10 * MEGABYTE
+_UNREADABLE = "image absente ou illisible"
 # By their first bytes, whatever the notebook calls them. An SVG can hold a script, so it is none.
 _FORMATS = {"png": b"\x89PNG\r\n\x1a\n", "jpeg": b"\xff\xd8\xff", "gif": b"GIF8", "webp": b"RIFF"}
 _INLINE_PICTURE = re.compile(r"data:image/[\w+.-]+;base64,([A-Za-z0-9+/=]+)")
@@ -27,24 +30,37 @@ class Handwork:
     text: str = ""
     pictures: dict[str, bytes] = field(default_factory=dict)  # by file name
 
-    def add_picture(self, encoded: object) -> bool:
+    def add_picture(self, encoded: object) -> str:
+        """Returns why it cannot be shown, if so. The student reads that too."""
         try:
             content = base64.b64decode("".join(encoded) if isinstance(encoded, list) else str(encoded))
         except (ValueError, TypeError):
-            return False
+            return _UNREADABLE
         kind = next((kind for kind, start in _FORMATS.items() if content.startswith(start)), None)
-        if kind is None or len(content) > LARGEST_PICTURE or len(self.pictures) >= MOST_PICTURES:
-            return False
-        self.pictures[f"{hashlib.sha256(content).hexdigest()[:24]}.{kind}"] = content
-        return True
+        if kind is None:
+            return _UNREADABLE
+        if len(self.pictures) >= MOST_PICTURES:
+            return f"seules {MOST_PICTURES} images sont affichées : les autres sont dans le notebook rendu"
+        # A fingerprint rests on the name, so it comes from what was pasted, and not from what we make of it.
+        name = hashlib.sha256(content).hexdigest()[:24]
+        if len(content) > LARGEST_KEPT_WHOLE:
+            try:
+                content, kind = photos.smaller_jpeg(content, kind), "jpeg"
+            except photos.TooManyPixels:
+                size = f"plus de {photos.MOST_MEGAPIXELS} mégapixels"
+                return f"une image de {size} n'est pas affichée : elle est dans le notebook rendu"
+            except ValueError:
+                return _UNREADABLE
+        self.pictures[f"{name}.{kind}"] = content
+        return ""
 
 
 def _prose(step: Step, work: Handwork) -> str:
     pasted = [next(iter(mapping(bundle).values()), "") for bundle in step.attachments.values()]
-    shown = [work.add_picture(encoded) for encoded in (*pasted, *_INLINE_PICTURE.findall(step.source))]
+    troubles = [work.add_picture(encoded) for encoded in (*pasted, *_INLINE_PICTURE.findall(step.source))]
     # A picture that was pasted and lost, or that cannot be shown, is still an attempt.
-    caption = "[image]" if shown and all(shown) else "[image absente ou illisible]"
-    return _PICTURE_MARKUP.sub(caption, step.source)
+    caption = " ; ".join(dict.fromkeys(filter(None, troubles or [_UNREADABLE]))) or "image"
+    return _PICTURE_MARKUP.sub(f"[{caption}]", step.source)
 
 
 def _code(step: Step, outputs: list[NotebookJson], work: Handwork) -> str:
