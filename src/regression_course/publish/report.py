@@ -1,7 +1,7 @@
 """One page for the teacher: how the class did, and what to teach again."""
 
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from ..model.errors import CourseError
 from ..model.findings import SAME_MARK
 from ..model.master import Master
 from ..model.notebook import Notebook
-from ..store.final.standing import Cancelled, Standing, standings
+from ..store.final.standing import ABSENT, Cancelled, Standing, standings
 from ..views.markup import TEMPLATES
 
 FEWEST_FOR_DISCRIMINATION = 5
@@ -40,16 +40,42 @@ class Item:
         return len(self.shares) > (self.blanks if self.to_mark else 0)
 
 
+def _why_left_out(standing: Standing, notebook: Notebook) -> str:
+    """Why the shares do not count this student's copy. Empty if they do."""
+    copy = standing.current_copies.get(notebook.name)
+    if standing.state == ABSENT:
+        return "Nothing was handed in"
+    if copy is None:
+        return "Not graded since the work or the assignment changed"
+    if copy.is_marked_whole:
+        return "Marked as a whole, which tells nothing of each question"
+    if copy.record.is_unsettled and not copy.complete:
+        return "Needs attention, and has no marks yet"
+    if not (copy.record.handed_in or copy.is_touched):
+        return "Missing from what was handed in, and counted as zero in the student's mark"
+    return ""
+
+
+def _left_out(master: Master, everyone: list[Standing]) -> dict[str, list[tuple[str, list[str]]]]:
+    """By reason: each student's name, and their notebooks unless it is all of them."""
+    notebooks, found = [each for each in master.notebooks if each.graded_cells], defaultdict(list)
+    for standing in everyone:
+        by_reason = defaultdict(list)
+        for notebook in notebooks:
+            if reason := _why_left_out(standing, notebook):
+                by_reason[reason].append(notebook.short_name)
+        for reason, names in by_reason.items():
+            found[reason].append((standing.name, names if len(names) < len(notebooks) else []))
+    return found
+
+
 def _items(master: Master, everyone: list[Standing], cancelled: Cancelled) -> list[Item]:
     items = []
     for notebook in master.notebooks:
         records = {
-            standing.person.id: copy
+            standing.person.id: standing.current_copies[notebook.name]
             for standing in everyone
-            if (copy := standing.current_copies.get(notebook.name))
-            and (copy.record.handed_in or copy.is_touched)
-            and not copy.is_marked_whole
-            and (copy.complete or not copy.record.is_unsettled)
+            if not _why_left_out(standing, notebook)
         }
         for cell in notebook.graded_cells:
             if not cell.points or (notebook.name, cell.id) in cancelled:
@@ -123,6 +149,7 @@ def write_report(course: Course, assignment: str) -> Path:
         master=master,
         states=Counter(standing.state for standing in everyone),
         cancelled=cancelled,
+        left_out=_left_out(master, everyone),
         marks=marks,
         median=statistics.median(marks) if marks else None,
         bins=[bins[position] for position in range(10)],
