@@ -85,6 +85,9 @@ def feedback(
         bool, typer.Option("--solutions", help="Add right values and worked solutions.")
     ] = False,
     student: Annotated[str | None, typer.Option(help="Write only this student's page again.")] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Show the rubric, or solutions, while someone may still hand in.")
+    ] = False,
 ) -> None:
     """Write one French page per student, and the zip for Moodle.
 
@@ -97,7 +100,7 @@ def feedback(
         from ..review.decisions import find_student
 
         student = find_student(course, assignment, student)
-    written = write_feedback(course, assignment, solutions, student)
+    written = write_feedback(course, assignment, solutions, student, force)
     if student and not written.pages:
         raise CourseError(f"{student} has no graded work in {assignment}, and so no feedback page.")
     if not written.pages:
@@ -106,6 +109,8 @@ def feedback(
     say(f"Wrote {first}" if len(written.pages) == 1 else f"Wrote {len(written.pages)} pages, such as {first}")
     if written.provisional:
         say(f"Pages with no total yet, because marking is unfinished: {written.provisional}.")
+    if written.withheld:
+        say(f"{written.withheld}\nWrite feedback again after that, or add --force.")
     say_zips(written.for_moodle)
 
 

@@ -11,7 +11,9 @@ from pathlib import Path
 from regression_marking.question import HEADLINES
 
 from ..disk import files
+from ..model.cells import HandMarked
 from ..model.course import Course
+from ..model.errors import CourseError
 from ..model.findings import PICTURES, WHOLE
 from ..model.hooks import Hooks
 from ..model.master import Master
@@ -23,7 +25,9 @@ from ..store.judgements.slots import points_met
 from ..views.markup import TEMPLATES, WITH_SOLUTIONS
 from ..views.progress import track
 from ..views.statement import statement
+from .deadlines import who_may_hand_in
 from .moodle_feedback import FeedbackZips, write_zips
+from .quoting import quotes
 
 SECRET_FILE = "submission_secret.txt"
 
@@ -32,15 +36,16 @@ SECRET_FILE = "submission_secret.txt"
 class Written:
     pages: dict[str, Path] = field(default_factory=dict)
     provisional: int = 0
+    withheld: str = ""  # why the pages only number the rubric's lines, if a deadline is the cause
     for_moodle: FeedbackZips = field(default_factory=FeedbackZips)
 
 
 class _PageWriter:
-    def __init__(self, course: Course, master: Master, solutions: bool) -> None:
-        self.course, self.master, self.solutions = course, master, solutions
-        self.shows_rubric = (
-            solutions or not section(course.config, "Marking", MarkingSettings).withhold_rubric
-        )
+    def __init__(self, course: Course, master: Master, solutions: bool, is_open: bool) -> None:
+        """`is_open`: someone may still hand in."""
+        self.course, self.master, self.solutions, self.is_open = course, master, solutions, is_open
+        is_withheld = section(course.config, "Marking", MarkingSettings).withhold_rubric
+        self.shows_rubric = solutions or not (is_withheld or is_open)
         self.notebooks = [notebook for notebook in master.notebooks if course.wants_notebook(notebook.name)]
         source = course.folder("source") / master.assignment
         self.statements = {
@@ -72,6 +77,8 @@ class _PageWriter:
             solutions=self.solutions,
             WITH_SOLUTIONS=WITH_SOLUTIONS,
             shows_rubric=self.shows_rubric,
+            is_open=self.is_open,
+            quotes=quotes,
             statements=self.statements,
             points_met=points_met,
             headlines=HEADLINES,
@@ -94,15 +101,22 @@ def _for_exchange(submitted: Path, assignment: str, page: bytes) -> dict[str, by
 
 
 def write_feedback(
-    course: Course, assignment: str, solutions: bool = False, only: str | None = None
+    course: Course, assignment: str, solutions: bool = False, only: str | None = None, force: bool = False
 ) -> Written:
     """With `only` one student, the others' pages go into the zip as they are.
 
     With nbgrader's `--student` or `--notebook`, only those pages are written, and no zip.
+    While someone may still hand in, the rubric's lines and solutions go out only by `force`.
     """
     master, written, pages = Master.load(course, assignment), Written(), {}
+    still_open = [] if force else who_may_hand_in(course, assignment)
+    why = "\n".join([f"some students may still hand in {assignment}:", *still_open])
+    if still_open and solutions:
+        raise CourseError(f"No solutions were written, since {why}\nWait until then, or add --force.")
+    if still_open and any(cell.rubric for each in master.notebooks for cell in each.every(HandMarked)):
+        written.withheld = f"The rubric's lines are only numbered, since {why}"
     hooks, everyone = Hooks(course, "GenerateFeedback", assignment), standings(course, master, only)
-    writer = _PageWriter(course, master, solutions)
+    writer = _PageWriter(course, master, solutions, bool(still_open))
     chosen = [notebook.name for notebook in writer.notebooks]
     is_whole = len(chosen) == len(master.notebooks)
     for standing in track(everyone, "Writing feedback"):
