@@ -196,6 +196,17 @@ def _details(person: Person) -> tuple[str, str, str]:
     return person.name, person.number, person.email
 
 
+def _on_packed_zips(works: list[Work], unmatched: list[tuple[Entry, str]]) -> Iterator[str]:
+    for work in works:
+        for entry in (entry for entry in work.entries if entry.left_packed):
+            yield (
+                f"! {', '.join(work.students)}: {entry.name} is filed as it came: {entry.left_packed}. "
+                "If grading cannot open it, put their notebooks in its place in submitted/."
+            )
+    for entry in (entry for entry, _ in unmatched if entry.left_packed):
+        yield f"! {entry.name} was not opened: {entry.left_packed}. If it holds a class, collect it alone."
+
+
 def _brings_news(collection: Collection, ledger: Ledger) -> bool:
     """A repeat is not entered, so that `--undo` takes back something that was done."""
     lists = (collection.seats, collection.groups, collection.group_numbers)
@@ -251,7 +262,7 @@ def collect(
             " and ".join(work.students) for work in works if work.students[1:] and not work.is_from_moodle
         }
         clerk.collected.notes += [f"{members} share their work." for members in sorted(by_mail)]
-        clerk.collected.notes += senders.notes
+        clerk.collected.notes += [*senders.notes, *_on_packed_zips(works, senders.unmatched)]
         clerk.keep_unmatched(senders.unmatched)
     return clerk.collected
 

@@ -54,6 +54,7 @@ class Entry:
     size: int
     _read: Callable[[], bytes]
     packed_at: datetime.datetime | None = None  # by the outermost zip, which gives no zone
+    left_packed: str = ""  # why, for a zip that holds too much
 
     @property
     def name(self) -> str:
@@ -98,19 +99,26 @@ def _member_name(member: zipfile.ZipInfo) -> str:
 
 
 class Unpacker:
-    def __init__(self, limit_mb: float) -> None:
-        self._limit_mb, self._room, self._count = limit_mb, limit_mb * MEGABYTE, 0
+    def __init__(self, limit_mb: float, most_files: float = MOST_FILES) -> None:
+        self._limit_mb, self._most_files, self._size, self._count = limit_mb, most_files, 0, 0
 
-    def _counted(self, entries: list[Entry]) -> list[Entry]:
+    def share(self, limit_mb: float, most_files: float) -> "Unpacker":
+        """Another, with these limits, or with the room that is left here if that is less."""
+        room_mb, room = self._limit_mb - self._size / MEGABYTE, self._most_files - self._count
+        return Unpacker(min(limit_mb, room_mb), min(most_files, room))
+
+    def counted(self, entries: list[Entry]) -> list[Entry]:
         entries = [
             entry
             for entry in entries
             if entry.parts and (is_checkpoint(entry.parts) or not is_clutter(entry.parts))
         ]
-        self._room -= sum(entry.size for entry in entries)
+        self._size += sum(entry.size for entry in entries)
         self._count += len(entries)
-        if self._room < 0 or self._count > MOST_FILES:
-            raise TooLarge(f"unpacked, it is over the limit of {self._limit_mb:g} MB or {MOST_FILES} files")
+        if self._size > self._limit_mb * MEGABYTE or self._count > self._most_files:
+            raise TooLarge(
+                f"unpacked, it is over the limit of {self._limit_mb:g} MB or {self._most_files} files"
+            )
         return entries
 
     def folder(self, folder: Path) -> list[Entry]:
@@ -126,7 +134,7 @@ class Unpacker:
 
         paths = [path for path in folder.rglob("*") if path.is_symlink() or path.is_file()]
         paths.sort(key=lambda path: path.parts)  # Windows would sort the paths themselves in another order.
-        return self._counted([entry(path) for path in paths])
+        return self.counted([entry(path) for path in paths])
 
     def archive(self, file: Path | IO[bytes], prefix: tuple[str, ...] = ()) -> list[Entry]:
         try:
@@ -141,22 +149,21 @@ class Unpacker:
 
             return Entry(prefix + _parts(_member_name(member)), member.file_size, read, _packed_at(member))
 
-        return self._counted([entry(member) for member in archive.infolist() if not member.is_dir()])
+        return self.counted([entry(member) for member in archive.infolist() if not member.is_dir()])
+
+    def opened(self, entry: Entry, depth: int) -> list[Entry] | None:
+        """The files of an entry that is a zip, if it opens."""
+        if not entry.name.lower().endswith(".zip") or depth >= DEEPEST_ZIP:
+            return None
+        folder = (*entry.parts[:-1], entry.parts[-1][:-4].strip(". ") or "zip")
+        try:
+            inner = self.archive(io.BytesIO(entry.read()), folder)
+        except Damaged:
+            return None
+        return [replace(each, packed_at=entry.packed_at or each.packed_at) for each in inner]
 
     def expand(self, entries: list[Entry], depth: int = 0) -> Iterator[Entry]:
         """The entries, each zip replaced by its files. One that does not open stays as it is."""
         for entry in entries:
-            inner = None
-            if entry.name.lower().endswith(".zip") and depth < DEEPEST_ZIP:
-                try:
-                    inner = self.archive(
-                        io.BytesIO(entry.read()),
-                        (*entry.parts[:-1], entry.parts[-1][:-4].strip(". ") or "zip"),
-                    )
-                except Damaged:
-                    inner = None
-            if inner is None:
-                yield entry
-                continue
-            for each in self.expand(inner, depth + 1):
-                yield replace(each, packed_at=entry.packed_at or each.packed_at)
+            inner = self.opened(entry, depth)
+            yield from [entry] if inner is None else self.expand(inner, depth + 1)

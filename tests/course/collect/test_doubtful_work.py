@@ -1,11 +1,13 @@
 """Work that we cannot open, did not choose, or that was done on other numbers is never a silent zero."""
 
+import io
 import shutil
+import zipfile
 
 import pytest
 from by_hand import ANSWERS
 from moodle_site import Row, collect, day, download, ex4, filed, mail, stamp
-from support import ROOT, Copy, copied, exported, graded_copies, hand_in, regcourse, source_of
+from support import ROOT, Copy, configure, copied, exported, graded_copies, hand_in, regcourse, source_of
 
 from regression_course.model.course import Course
 from regression_course.model.master import Master
@@ -115,3 +117,39 @@ def test_a_thinner_copy_replaces_a_fuller_one_only_within_one_moodle_activity(co
     mail(course, "awa@example.org.ipynb", whole)
     assert "!" not in regcourse(course, "collect", "seance5", "mails").text
     assert filed(course, "awa") == {"awa@example.org.ipynb": whole} | stamp(1)
+
+
+def zipped(files):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def test_a_zip_that_holds_too_much_is_named_and_holds_up_nobody(course):
+    configure(course, "c.Grading.submission_mb = 1", "c.Grading.collection_mb = 3")
+    work = ex4(course)
+    sent = {
+        "awa": work | {"film.bin": bytes(2**22)},
+        "eric": work | {f"env/{number}.pyc": b"" for number in range(5001)},
+        "zoe": work,
+    }
+    rows = [Row(name, rank, {"tp.zip": zipped(files)}) for rank, (name, files) in enumerate(sent.items(), 1)]
+    said = collect(course, download(course, "moodle", rows))
+    assert "! awa@example.org: tp.zip is filed as it came: unpacked, it is over the limit of 1 MB" in said
+    assert "! eric@example.org: tp.zip" in said and "! zoe" not in said
+    assert filed(course, "awa") == rows[0].files | stamp(1)
+
+    mail(course, "moodle.zip", (course / "moodle.zip").read_bytes())
+    mail(course, "moussa@example.org.zip", rows[0].files["tp.zip"])
+    download(course, "class", [*rows, Row("moussa", 4)])
+    said = regcourse(course, "collect", "seance5", "mails", "--roster", "class.csv").text
+    assert "new work: 1; updated: 0; unchanged: 3" in said and "! moussa@example.org: " in said
+
+    regcourse(course, "grade", "seance5", expect=3)
+    marks = exported(course)
+    assert [marks[f"{name}@example.org"]["score"] for name in (*sent, "moussa")] == ["", "9.0", "9.0", ""]
+    assert "over the limit" in marks["awa@example.org"]["cause"]
+
+    download(course, "huge", [Row("zoe", 3, work), Row("eric", 2, {"film.bin": bytes(2**22)})])
+    assert "The most comes from Éric Sow: 4 MB" in collect(course, "huge", expect=1)
