@@ -156,7 +156,7 @@ def fill_worksheet(course: Course, assignment: str, worksheet_path: Path, output
     names = Counter(
         name_key(row.person.name) for row in worksheet.rows if row.participant not in directory.participants
     )
-    exported, rows, listed, replaced, unsubmitted = filled.exported, [], set(), [], []
+    exported, rows, listed, replaced, unsubmitted, zeros = filled.exported, [], set(), [], [], []
     for row in worksheet.rows:
         student, maximum = _student(directory, worksheet, row, names, seated), _maximum(worksheet, row)
         standing, before, mark = everyone.get(student), worksheet.value(row.cells, "grade"), ""
@@ -171,6 +171,8 @@ def fill_worksheet(course: Course, assignment: str, worksheet_path: Path, output
         else:
             exported.count(None)
             mark = str(min(scaled(standing.score, standing.out_of, float(maximum)), maximum))
+            if not Decimal(mark):
+                zeros.append(f"{standing.name} ({student})")
             mark = mark.replace(".", ",") if worksheet.is_french else mark
             if before and before != mark:
                 replaced.append(f"{student} ({before})")
@@ -194,6 +196,11 @@ def fill_worksheet(course: Course, assignment: str, worksheet_path: Path, output
         filled.notes.append("Moodle keeps marks changed since the download. To upload again, download again.")
     if replaced:
         filled.notes.append(f"It replaces marks that Moodle had at the download: {', '.join(replaced)}.")
+    if zeros:
+        filled.notes.append(
+            "! Moodle after 5.1 may skip an uploaded 0. After the upload, check the mark of "
+            f"{', '.join(zeros)}."
+        )
     if unsubmitted:
         filled.notes.append(
             f"! No submission in Moodle for {', '.join(unsubmitted)}: upload this worksheet before the "

@@ -73,6 +73,13 @@ def test_statuses_count(graded):
     assert "draft" in rows["ba2"]["cause"] and "reopened" in rows["moussa"]["cause"]
 
 
+def test_the_zeros_are_named_to_be_checked_in_moodle(graded):
+    assert "uploaded 0. After the upload, check the mark of Éric Sow (eric@example.org).\n" in fill(
+        graded, "main"
+    )
+    assert "uploaded 0" not in fill(graded, "makeup")
+
+
 def test_each_activity_gets_its_own_marks_and_feedback(graded):
     assert marks(graded, "main") == ["9,47", "0,00", "9,47", "", "", ""]
     assert marks(graded, "makeup") == ["7,37", ""]
