@@ -4,7 +4,7 @@ import datetime
 from collections import defaultdict
 
 from ..model.course import Course
-from ..store.final.lateness import local_time
+from ..store.final.lateness import NEVER, local_time
 from ..store.final.standing import open_deadlines
 
 MOST_NAMED = 10  # For one date. Before the due date, it is the whole class.
@@ -19,5 +19,6 @@ def who_may_hand_in(course: Course, assignment: str) -> list[str]:
     for deadline, all_names in sorted(names.items()):
         more = f" and {len(all_names) - MOST_NAMED} more" if all_names[MOST_NAMED:] else ""
         named = ", ".join(sorted(all_names)[:MOST_NAMED])
-        lines.append(f"  until {local_time(course, deadline):%Y-%m-%d %H:%M %Z}: {named}{more}")
+        until = f"until {local_time(course, deadline):%Y-%m-%d %H:%M %Z}"
+        lines.append(f"  {'with no due date' if deadline == NEVER else until}: {named}{more}")
     return lines

@@ -94,6 +94,8 @@ def test_status_feedback_and_extend_speak_of_the_students_own_date(graded):
     assert status.count("late by") == 3
     regcourse(graded, "feedback", "seance5", "--student", "zoe@example.org")
     assert "La date limite était le 03/12/2026" in words(page_of(graded, "zoe@example.org"))
+    said = regcourse(graded, "feedback", "seance5", "--solutions", expect=1).text
+    assert "with no due date: Moussa Diop" in said
     assert "no later than the due date, 2026-12-09 09:26" in extend("awa", "2026-12-06")
     assert "no due date for Moussa Diop" in extend("moussa", "2026-12-06")
     assert "extension until 2026-12-04 23:59" in extend("zoe", "2026-12-04")

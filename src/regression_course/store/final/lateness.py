@@ -19,7 +19,7 @@ from ..tables import EXTENSIONS
 TIMESTAMP_FILE = "timestamp.txt"
 # Among the extensions, the origin of a date that takes the place of the assignment's.
 OVERRIDE = "moodle override"
-_NEVER = datetime.datetime(9999, 1, 1)  # Stands for a removed date, since the column takes no NULL.
+NEVER = datetime.datetime(9999, 1, 1)  # Stands for a removed date, since the column takes no NULL.
 
 Penalty = Callable[[str, float, float], float]  # of a student, a notebook's points and the seconds late
 
@@ -102,7 +102,7 @@ def timings(transaction: Transaction, assignment: str) -> dict[str, Timing]:
     for student, at, nbgraders in transaction.connection.execute(query, {"name": assignment}):
         own = granted.get(student, {})
         due = own.get(OVERRIDE, common)
-        if due != _NEVER:
+        if due != NEVER:
             deadline = max([due, common + nbgraders if nbgraders else due, *own.values()])
             found[student] = Timing(due, deadline, at, is_overridden=due != common)
     return found
@@ -110,7 +110,7 @@ def timings(transaction: Transaction, assignment: str) -> dict[str, Timing]:
 
 def override(transaction: Transaction, assignment: str, student: str, due: datetime.datetime | None) -> None:
     """Gives a student their own due date, earlier or later than the assignment's, or none."""
-    extend(transaction, assignment, student, due or _NEVER.replace(tzinfo=datetime.UTC), OVERRIDE)
+    extend(transaction, assignment, student, due or NEVER.replace(tzinfo=datetime.UTC), OVERRIDE)
 
 
 def extend(
