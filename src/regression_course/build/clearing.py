@@ -52,6 +52,10 @@ class Clearing:
             with contextlib.chdir(self._root):
                 for expander in self._expanders:
                     notebook, _ = expander(notebook, {"metadata": {"path": str(path.parent)}})
+        except FileNotFoundError as error:
+            is_for_tests = isinstance(expander, preprocessors.InstantiateTests)
+            where = "beside the notebook or in the course folder" if is_for_tests else "in the course folder"
+            raise CourseError(f"{path} needs {error.filename}, which is missing. Put it {where}.") from error
         except Exception as error:
             raise CourseError(f"{path}: {type(expander).__name__} failed with {error!r}") from error
         return notebook
