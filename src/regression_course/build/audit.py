@@ -8,6 +8,7 @@ from regression_tutor.forms import Form
 
 from ..model.cells import AnswerCell, HandMarked, Provided, TestCell, TextCell
 from ..model.errors import CellError
+from ..model.extras import Extras
 from ..model.notebook import Notebook
 from ..running.syntax import names_bound_in, only_displays
 from .rehearsal import Rehearsal
@@ -58,7 +59,7 @@ def check_solutions(source: Source, rehearsal: Rehearsal) -> None:
                 raise CellError(rehearsal.notebook.name, cell.id, problem) from fault
 
 
-def check_untouched(source: Source, rehearsal: Rehearsal) -> None:
+def check_untouched(source: Source, rehearsal: Rehearsal, extras: Extras) -> None:
     name = rehearsal.notebook.name
     for cell in rehearsal.notebook.cells:
         result, error = rehearsal.results.get(cell.id), rehearsal.error(cell)
@@ -66,6 +67,12 @@ def check_untouched(source: Source, rehearsal: Rehearsal) -> None:
         if error and is_ours:
             raise CellError(name, cell.id, f"it fails in an untouched notebook: {error}")
         if result and result.points:
+            if work := sorted(extras.maybe_work & extras.needed_by(cell.source).keys()):
+                problem = (
+                    f"an untouched notebook passes it on your own {work[0]}. If students are to write that "
+                    "file, name it in the statement and take yours out of the folder."
+                )
+                raise CellError(name, cell.id, problem)
             fault = CellError(name, cell.id, f"an untouched notebook earns {result.points:g} points here.")
             if is_ours:
                 raise fault

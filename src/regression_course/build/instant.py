@@ -10,6 +10,7 @@ from regression_practice.exercise import KEY_FOLDER, Key
 from ..disk import files
 from ..disk.files import NotebookJson
 from ..model.cells import CellType, Editable, HandMarked, Provided, TestCell, TextCell
+from ..model.extras import Extras
 from ..model.notebook import DataSet, Notebook
 from .source import Source
 
@@ -86,14 +87,21 @@ def _key(notebook: Notebook, data_sets: list[DataSet]) -> Key:
 
 
 def files_of(
-    notebook: Notebook, source: Source, data_sets: list[DataSet], outputs: Mapping[str, list[NotebookJson]]
+    notebook: Notebook,
+    source: Source,
+    data_sets: list[DataSet],
+    outputs: Mapping[str, list[NotebookJson]],
+    extras: Extras,
 ) -> dict[str, bytes]:
-    """The notebook, with these `outputs` by cell id, and the hidden tests that its checks run."""
-    key = json.dumps(_key(notebook, data_sets), indent=1)
+    """The notebook, with these `outputs` by cell id, and the hidden tests that it runs, with their files."""
+    key = _key(notebook, data_sets)
+    code = [cell["source"] for cell in key["cells"]]
+    code += (cell.source for cells in source.practice_cells.values() for cell in cells)
     if data_sets:
         notebook = notebook.reading_data_from("entrainement.current_data()", list(data_sets[0]), [])
     cells = _cells(notebook, source, bool(data_sets), outputs)
     return {
-        f"{KEY_FOLDER}/{notebook.name}.json": key.encode(),
+        **extras.needed_by("\n".join(code)),
+        f"{KEY_FOLDER}/{notebook.name}.json": json.dumps(key, indent=1).encode(),
         f"{notebook.name}.ipynb": files.notebook_json(cells, notebook.metadata),
     }

@@ -9,7 +9,6 @@ from ..disk.files import NotebookJson
 from ..model.cells import AnyCell, HandMarked, Provided, TextCell
 from ..model.course import Course
 from ..model.errors import CellError, CourseError
-from ..model.extras import data_files
 from ..model.master import read_source
 from ..model.notebook import Notebook
 from ..views.progress import track
@@ -98,12 +97,13 @@ def _saved_outputs(path: Path, lesson: Lesson) -> dict[str, list[NotebookJson]]:
 
 def content(course: Course, assignment: str, unconfined: bool) -> tuple[list[Notebook], dict[str, bytes]]:
     """The lessons of a folder, and the files of their handout."""
-    notebooks, found = [], data_files(course, assignment) | handout.common_files(instant.PACKAGES)
+    notebooks, found = [], handout.common_files(instant.PACKAGES)
     del found[_WITHHELD]
     with rehearsing(course, assignment, unconfined) as rehearser:
-        clearing = Clearing(course)
+        clearing, found = Clearing(course), rehearser.extras.included | found
         for path in track(course.source_notebooks(assignment), f"Building {assignment}"):
             lesson = Lesson(path, clearing, rehearser)
             notebooks.append(lesson.notebook)
-            found |= instant.files_of(lesson.notebook, lesson.source, [], _saved_outputs(path, lesson))
+            outputs = _saved_outputs(path, lesson)
+            found |= instant.files_of(lesson.notebook, lesson.source, [], outputs, rehearser.extras)
     return notebooks, found

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from ..disk import files
 from ..model.course import Course
-from ..model.extras import data_files
 from ..model.master import holds_lessons
 from ..views.progress import track
 from . import handout, instant, lessons, pool
@@ -25,7 +24,7 @@ def _exercise(path: Path, clearing: Clearing, rehearser: Rehearser) -> dict[str,
     for cell in source.notebook.cells:
         if cell.id == INSTRUCTIONS_ID:
             cell.released = INSTRUCTIONS
-    return instant.files_of(source.notebook, source, data_sets, {})
+    return instant.files_of(source.notebook, source, data_sets, {}, rehearser.extras)
 
 
 def build_practice(course: Course, assignment: str, unconfined: bool = False) -> Path:
@@ -33,10 +32,9 @@ def build_practice(course: Course, assignment: str, unconfined: bool = False) ->
     if holds_lessons(course, assignment):
         content = lessons.content(course, assignment, unconfined)[1]
     else:
-        content = data_files(course, assignment)
-        content |= handout.common_files([*instant.PACKAGES, "regression_helpers"])
+        content = handout.common_files([*instant.PACKAGES, "regression_helpers"])
         with rehearsing(course, assignment, unconfined) as rehearser:
-            clearing = Clearing(course)
+            clearing, content = Clearing(course), rehearser.extras.included | content
             for path in track(course.source_notebooks(assignment), f"Building {assignment} for practice"):
                 content |= _exercise(path, clearing, rehearser)
     folder = course.root / "practice" / assignment

@@ -88,7 +88,7 @@ def prepare(path: Path, clearing: Clearing, rehearser: Rehearser) -> tuple[sourc
         test.names = list(solved.results[test.id].checked)
     audit.check_release(notebook)
     audit.check_options(read, forms)
-    audit.check_untouched(read, rehearser.rehearse(notebook, solved=False))
+    audit.check_untouched(read, rehearser.rehearse(notebook, solved=False), rehearser.extras)
     if forms:
         instructions = TextCell(
             id=INSTRUCTIONS_ID,

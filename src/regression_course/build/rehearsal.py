@@ -16,7 +16,7 @@ from ..disk.modules import importable
 from ..model.cells import Cell
 from ..model.course import Course
 from ..model.errors import CourseError
-from ..model.extras import data_files
+from ..model.extras import Extras, sort_out
 from ..model.master import read_source
 from ..model.notebook import Notebook
 from ..running.runner import Run
@@ -53,6 +53,7 @@ class Rehearser:
     """Where one assignment's notebooks are rehearsed. Each has a process of its own."""
 
     folder: Path
+    extras: Extras
     new_process: "functools.partial[StudentProcess]"
     process: StudentProcess | None = None
     playing: str = ""
@@ -85,13 +86,25 @@ class Rehearser:
 def rehearsing(course: Course, assignment: str, unconfined: bool = False) -> Iterator[Rehearser]:
     """The teacher's own code is confined wherever students' can be, since their tests will be."""
     matplotlib.use("agg")  # Not MPLBACKEND: kernels started later would inherit it, and show no figure.
-    given = data_files(course, assignment)
+    extras = sort_out(course, assignment, is_building=True)
+    if extras.unsaved:
+        raise CourseError(
+            f"In {assignment}, a hidden test reads {', '.join(extras.unsaved)}, which only a solution "
+            "writes. Name it in the statement if students are to write it, or save it beside the notebook."
+        )
     imports = [
-        worth_preloading((cell["source"] for cell in cells if cell["cell_type"] == "code"), given)
+        worth_preloading((cell["source"] for cell in cells if cell["cell_type"] == "code"), extras.names)
         for cells in (read_source(path)["cells"] for path in course.source_notebooks(assignment))
     ]
     confined = not unconfined and launchers.why_not_confined() is None
     with contextlib.closing(launchers.Launcher(course.root, course.limits, imports, confined)) as launcher:
-        new_process = functools.partial(StudentProcess, launcher, course.limits, given)
-        with contextlib.closing(Rehearser(course.folder("source") / assignment, new_process)) as rehearser:
-            yield rehearser
+        new_process = functools.partial(
+            StudentProcess, launcher, course.limits, extras.included, extras.needed_by
+        )
+        folder = course.folder("source") / assignment
+        with contextlib.closing(Rehearser(folder, extras, new_process)) as rehearser:
+            try:
+                yield rehearser
+            except CourseError as refusal:  # A file that was not there may well be the cause.
+                notes = (f"{assignment}: {note}" for note in extras.withheld)
+                raise CourseError("\n".join([str(refusal), *notes])) from refusal

@@ -11,7 +11,7 @@ from ..model import formats
 from ..model.cells import TestCell
 from ..model.course import Course
 from ..model.errors import CourseError
-from ..model.extras import data_digest, sort_out
+from ..model.extras import sort_out
 from ..model.hooks import NO_STUDENT, Hooks
 from ..model.master import HandedOutPools, Master, holds_lessons, source_digest
 from ..model.notebook import Notebook
@@ -65,6 +65,9 @@ def _keep_others(course: Course, built: Built, last: Master | None, paths: list[
     master.notebooks = sorted([*master.notebooks, *kept], key=lambda notebook: f"{notebook.name}.ipynb")
     if last and kept:
         master.personal |= last.personal
+        if last.data_digest != master.data_digest:  # They were checked, and marked, with other files.
+            for notebook in kept:
+                notebook.source_digest = ""
         folder = course.folder("release") / master.assignment
         released = (path for notebook in kept for path in folder.glob(f"**/{notebook.name}.*"))
         built.content |= {path.relative_to(folder).as_posix(): path.read_bytes() for path in released}
@@ -78,10 +81,8 @@ def _assemble(course: Course, assignment: str, personal: bool | None, unconfined
     if personal is None:  # Mending a test must not change the numbers under students who have begun.
         personal = bool(last and last.personal)
     hooks.before(NO_STUDENT, paths)
-    master, extras = (
-        Master(assignment, [], False, data_digest(course, assignment)),
-        sort_out(course, assignment),
-    )
+    extras = sort_out(course, assignment)
+    master = Master(assignment, [], False, extras.digest)
     built = Built(master, HandedOutPools.load(course, assignment), hooks, dict(extras.included))
     if holds_lessons(course, assignment):
         master.notebooks, built.content = lessons.content(course, assignment, unconfined)
@@ -119,7 +120,7 @@ def _assemble(course: Course, assignment: str, personal: bool | None, unconfined
         del built.content[name]
         extras.left_out[name] = "only a solution or a model answer shows it"
     built.notes += [f"Included {name}" for name in extras.included if name in built.content]
-    built.notes += [f"Left out {name}: {reason}" for name, reason in extras.left_out.items()]
+    built.notes += extras.withheld
     if any(notebook.guided for notebook in master.notebooks):
         built.content |= handout.common_files(["regression_tutor"])
     return built

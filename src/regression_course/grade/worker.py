@@ -20,7 +20,7 @@ from ..disk.archives import CHECKPOINTS, TooLarge, Unpacker
 from ..disk.digests import folder_digest
 from ..model.course import Course
 from ..model.errors import CourseError
-from ..model.extras import data_files
+from ..model.extras import Extras, sort_out
 from ..model.findings import PICTURES, Decision, Record
 from ..model.master import Master
 from ..model.notebook import Notebook
@@ -46,7 +46,7 @@ class Setup:
     source: Path
     master: Master
     limits: Limits
-    data_files: dict[str, bytes]
+    extras: Extras
     students_own: list[str]  # the data files of which a student's version counts
     ignore: list[str]
     confined: bool
@@ -54,8 +54,8 @@ class Setup:
     @classmethod
     def of(cls, course: Course, master: Master, confined: bool) -> "Setup":
         students_own = course.config.Autograde.get("exclude_overwriting", {}).get(master.assignment, [])
-        source, data = course.folder("source") / master.assignment, data_files(course, master.assignment)
-        return cls(course.root, source, master, course.limits, data, students_own, course.ignore, confined)
+        source, extras = course.folder("source") / master.assignment, sort_out(course, master.assignment)
+        return cls(course.root, source, master, course.limits, extras, students_own, course.ignore, confined)
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Worker:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         imports = [
-            worth_preloading((cell.source for cell in notebook.cells if cell.is_code), setup.data_files)
+            worth_preloading((cell.source for cell in notebook.cells if cell.is_code), setup.extras.names)
             for notebook in setup.master.notebooks
         ]
         self.launcher = launchers.Launcher(setup.root, setup.limits, imports, setup.confined)
@@ -99,7 +99,7 @@ class Worker:
         # What the trusted cells need is loaded while the templates start, and not after them.
         cells = (cell for each in self.setup.master.notebooks if each.guided for cell in each.cells)
         trusted = (with_deferred_imports(cell.source) for cell in cells if cell.is_code and not cell.is_work)
-        for module in worth_preloading(trusted, self.setup.data_files):
+        for module in worth_preloading(trusted, self.setup.extras.names):
             with contextlib.suppress(Exception):  # The cell that imports it will say why.
                 importlib.import_module(module)
         gc.freeze()
@@ -124,7 +124,7 @@ class Worker:
             ]
         except TooLarge as cause:
             return Inventory(unreadable={"": [("the submission", str(cause))]})
-        return self.recogniser.take_stock(entries, setup.limits, setup.data_files)
+        return self.recogniser.take_stock(entries, setup.limits, setup.extras.names)
 
     def _grade(self, job: Job, notebook: Notebook, inventory: "Inventory") -> "Graded":
         from ..sandbox.process import StudentProcess
@@ -133,7 +133,14 @@ class Worker:
 
         def process(theirs: dict[str, bytes]) -> StudentProcess:
             kept = {name: theirs[name] for name in self.setup.students_own if name in theirs}
-            return StudentProcess(self.launcher, self.setup.limits, theirs | self.setup.data_files | kept)
+            extras = self.setup.extras
+
+            def needed_by(code: str) -> dict[str, bytes]:
+                return {name: data for name, data in extras.needed_by(code).items() if name not in kept}
+
+            return StudentProcess(
+                self.launcher, self.setup.limits, theirs | extras.included | kept, needed_by
+            )
 
         try:
             return decide(notebook, inventory, job.identifiers, job.notebooks[notebook.name], process)

@@ -1,4 +1,4 @@
-"""Whether a file holds what the source notebooks hide from students, in any encoding or export."""
+"""What the source notebooks show and hide, and whether a file holds the latter, in any encoding."""
 
 import contextlib
 import json
@@ -6,8 +6,12 @@ import re
 import string
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import unquote
 
+from ..disk.files import NotebookJson
 from .course import Course
+from .file_traffic import FileTraffic
+from .mentions import without_comments
 
 SHORTEST_LINE = 12  # In letters and digits. A shorter one, such as `return x`, is in any module.
 SEARCHED = 2_000_000  # Bytes. An export shows itself long before, and large data stay quick to check.
@@ -22,7 +26,8 @@ _MARKERS = (
     b"importregressionhelpers",
     b"nbgradergrade",
 )
-_WRITES = re.compile(r"""\.(?:save\w*|to_(?:csv|excel|json|parquet|pickle))\(\s*["']([^"'\n]+)""")
+_DISPLAYED = re.compile(r"""(?:!\[[^\]]*\]\( *<?|\bsrc *= *["']?)(?:\./)?""")  # What precedes a picture.
+_TEACHERS_TAGS = {"draw", "practice"}  # The graded edition leaves these cells out.
 _REGIONS = (
     ("ClearSolutions", "solution", "SOLUTION"),
     ("ClearHiddenTests", "test", "HIDDEN TESTS"),
@@ -43,10 +48,31 @@ def _lines(text: str) -> set[bytes]:
 
 @dataclass
 class _SourceText:
-    name: str
     shown: list[str] = field(default_factory=list)
     hidden: list[str] = field(default_factory=list)
-    hidden_code: list[str] = field(default_factory=list)
+    solutions: list[str] = field(default_factory=list)  # their code
+    tests: list[str] = field(default_factory=list)  # the rest of the code that is hidden
+    traffic: FileTraffic = field(default_factory=FileTraffic)
+    given_data: set[str] = field(default_factory=set)  # written before any solution, so with no answer
+
+    def add(self, cell: NotebookJson, region: re.Pattern[str], is_guided: bool) -> None:
+        source, metadata = "".join(cell["source"]), cell.get("metadata", {})
+        role, is_code = metadata.get("nbgrader", {}), cell["cell_type"] == "code"
+        if is_guided and _TEACHERS_TAGS & set(metadata.get("tags", [])):
+            self.tests.append(source)
+            return
+        hidden, is_solution = region.findall(source), role.get("solution")
+        if not hidden and is_solution:
+            hidden = [source]
+        else:
+            shown = region.sub("", source)
+            self.shown.append(shown if is_code else unquote(shown))
+        self.hidden += hidden
+        if is_code:
+            (self.solutions if is_solution else self.tests).extend(hidden)
+            self.traffic.follow(source, is_test=bool(role.get("grade") and not is_solution))
+            if not self.solutions:
+                self.given_data |= self.traffic.written
 
 
 def _read(course: Course, path: Path) -> _SourceText:
@@ -60,33 +86,34 @@ def _read(course: Course, path: Path) -> _SourceText:
     region = re.compile(
         "|".join(f"{re.escape(begin)}.*?{re.escape(end)}" for begin, end in regions), re.DOTALL
     )
-    text = _SourceText(path.stem)
+    text = _SourceText()
     # The build names any damage.
-    with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
-        for cell in json.loads(path.read_bytes())["cells"]:
-            source = "".join(cell["source"])
-            hidden = region.findall(source)
-            if not hidden and cell.get("metadata", {}).get("nbgrader", {}).get("solution"):
-                hidden = [source]
-            else:
-                text.shown.append(region.sub("", source))
-            text.hidden += hidden
-            if cell["cell_type"] == "code":
-                text.hidden_code += hidden
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        content = path.read_bytes()
+        is_guided = re.search(rb"(import|from) +regression_", content) is not None
+        for cell in json.loads(content)["cells"]:
+            text.add(cell, region, is_guided)
+        text.traffic.finish()
     return text
 
 
 class Sources:
     def __init__(self, course: Course, notebooks: list[Path]) -> None:
-        texts = [_read(course, path) for path in notebooks]
-        self._names = [text.name.casefold() for text in texts]
+        around = filter(None, map(course.config.IncludeHeaderFooter.get, ("header", "footer")))
+        texts = [_read(course, path) for path in [*notebooks, *(course.root / name for name in around)]]
+        self._names = [path.stem.casefold() for path in notebooks]
         self.shown = "\n".join(source for text in texts for source in text.shown)
         # What only a model answer shows, or only a hidden comment names, is not for students.
-        code = re.sub(r"(?m)^\s*#.*", "", "\n".join(source for text in texts for source in text.hidden_code))
-        self.text = f"{self.shown}\n{code}"
-        self.written = {name.removeprefix("./") for name in _WRITES.findall(code)}  # by the solutions
+        self.solutions = without_comments("\n".join(code for text in texts for code in text.solutions))
+        self.tests = without_comments("\n".join(code for text in texts for code in text.tests))
+        written = {name for text in texts for name in text.traffic.written - text.given_data}
+        inputs = {name for text in texts for name in text.traffic.inputs}
+        self.results = {name for name in written - inputs if not self._displays(name)}
         public = _lines(self.shown)
         self._secrets = [_lines("\n".join(text.hidden)) - public for text in texts]
+
+    def _displays(self, name: str) -> bool:
+        return any(self.shown.startswith(name, found.end()) for found in _DISPLAYED.finditer(self.shown))
 
     def is_named_after_one(self, file: str) -> bool:
         return any(re.match(rf"{re.escape(name)}(?![a-z0-9])", file.casefold()) for name in self._names)

@@ -11,7 +11,7 @@ from ..disk.files import NotebookJson
 from . import formats, version1
 from .course import Course
 from .errors import CourseError
-from .extras import data_digest
+from .extras import sort_out
 from .notebook import DataSet, Notebook
 
 LESSON_TAG = "lesson"
@@ -21,7 +21,7 @@ class Master(formats.Versioned):
     assignment: str
     notebooks: list[Notebook]
     personal: bool
-    data_digest: str  # of the files beside the notebooks
+    data_digest: str  # of the files beside the notebooks, for students or for tests
 
     @property
     def points(self) -> float:
@@ -69,7 +69,7 @@ class Master(formats.Versioned):
         built = {notebook.name: notebook.source_digest for notebook in self.notebooks}
         now = {path.stem: source_digest(path) for path in course.source_notebooks(self.assignment)}
         same = all(built.get(name) == now.get(name) for name in built | now if course.wants_notebook(name))
-        return same and self.data_digest == data_digest(course, self.assignment)
+        return same and self.data_digest == sort_out(course, self.assignment).digest
 
 
 class HandedOutPools(formats.Versioned):
@@ -132,7 +132,7 @@ def _from_version_1(course: Course, content: bytes) -> Master:
     notebooks, data = [notebook.migrated() for notebook in old.notebooks], ""
     paths = [course.folder("source") / old.assignment / f"{notebook.name}.ipynb" for notebook in notebooks]
     with contextlib.suppress(OSError, CourseError):
-        data = data_digest(course, old.assignment)
+        data = sort_out(course, old.assignment).digest
         if files.digest({path.name: _content(path) for path in paths}, data) == old.source_digest:
             for notebook, path in zip(notebooks, paths, strict=True):
                 notebook.source_digest = source_digest(path)

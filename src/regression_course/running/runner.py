@@ -116,6 +116,7 @@ class Run:
         self.settled_at: dict[str, int] = {}
         self.problems: list[Notice] = []  # why a failed test may not be the student's fault
         self.has_put_back = False  # an answer that a cell had changed
+        self._hidden_code = ""  # of the plain tests so far
 
     @property
     def marked(self) -> dict[str, Marked]:
@@ -232,7 +233,10 @@ class Run:
         return TestResult(cell.points if points is None else points, answers, checked)
 
     def _plain_test(self, position: int, cell: TestCell) -> TestResult:
-        run = self._beside(position, self.process.run_test(cell.source))
+        if cell.is_hidden:  # It may use the modules and the paths that earlier ones left in variables.
+            self._hidden_code += f"{cell.source}\n"
+        run = self.process.run_test(cell.source, with_files_of=self._hidden_code if cell.is_hidden else "")
+        self._beside(position, run)
         if run.error:
             self.problems += filter(None, [*self.obstacles, run.obstacle])
             return TestResult(0, error=run.outputs[-1].get("evalue", run.error) if run.outputs else run.error)

@@ -4,8 +4,9 @@ import contextlib
 import os
 import signal
 import sys
+import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from regression_tutor.values import Unreadable, decode, encode
 from ..disk.files import MEGABYTE, NotebookJson
 from ..model.notices import Notice, notice
 from ..model.settings import Limits
-from . import libraries, obstacles
+from . import libraries, loans, obstacles
 from .channel import Channel
 from .launchers import Launched, Launcher
 from .outputs import OutputFilter
@@ -32,7 +33,7 @@ LIBRARIES_MB = 500  # More than a process holds before its first cell, with ever
 # The exit codes of a kill from outside. Windows has no signals: its task manager leaves 1, and psutil 15.
 _KILLS = (1, 15) if sys.platform == "win32" else (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP)
 
-Request = dict[str, object]
+Request = dict[str, Any]
 
 # Only some templates have it loaded, and `matplotlib.pyplot` must mean the same in all.
 _LOAD_PYPLOT: Request = {"run": "__import__('matplotlib.pyplot');", "room": 0, "theirs": False}
@@ -76,8 +77,18 @@ class CellRun:
 
 
 class StudentProcess(contextlib.ExitStack):
-    def __init__(self, launcher: Launcher, limits: Limits, given_files: Mapping[str, bytes]) -> None:
+    def __init__(
+        self,
+        launcher: Launcher,
+        limits: Limits,
+        given_files: Mapping[str, bytes],
+        needed_by: Callable[[str], Mapping[str, bytes]] = lambda code: {},
+    ) -> None:
+        """`needed_by` gives the files that are there only for the test which has this code."""
         super().__init__()
+        self._needed_by, self._test_files = needed_by, dict[str, bytes]()
+        self._lent: dict[str, bytes] = {}  # at this moment
+        self._store: Path | None = None
         self._launcher, self._limits, self._files = launcher, limits, given_files
         self._channel: Channel | None = None
         self._packages: set[str] = set()
@@ -106,6 +117,7 @@ class StudentProcess(contextlib.ExitStack):
         is_heavy = libraries.are_heavy(self._packages)
         self._launched: Launched = self.enter_context(self._launcher.process(self._files, is_heavy))
         self._channel = channel = Channel(self._launched.connection)
+        self._store = None
         try:
             if "matplotlib" in self._packages:
                 self._ask(_LOAD_PYPLOT)
@@ -116,7 +128,8 @@ class StudentProcess(contextlib.ExitStack):
         return channel
 
     def _scratch_is_full(self) -> bool:
-        size, count = -sum(map(len, self._files.values())), -len(self._files)
+        ours = {**self._files, **self._lent}
+        size, count = -sum(map(len, ours.values())), -len(ours)
         for folder, folders, names in os.walk(self._launched.folder):
             count += len(names) + len(folders)
             if count > MOST_SCRATCH_FILES:
@@ -162,14 +175,29 @@ class StudentProcess(contextlib.ExitStack):
                 raise Disturbed("a cell was still waiting when the wall clock ran out")
             next_look = time.monotonic() + POLL_SECONDS
 
+    @contextlib.contextmanager
+    def _lending(self, names: list[str]) -> Iterator[None]:
+        with contextlib.ExitStack() as loan:
+            self._lent, folder = {name: self._test_files[name] for name in names}, Path(self._launched.folder)
+            try:
+                if names:
+                    if self._store is None:
+                        store = tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True)
+                        self._store = Path(self.enter_context(store))
+                    loan.enter_context(loans.lending(self._lent, folder, self._store))
+            except OSError as error:
+                raise Abandoned("the hidden tests' files could not be put among its own") from error
+            yield
+
     def _ask(self, request: Request) -> _Reply:
         if self._computed > self._limits.notebook_seconds:
             raise Abandoned(f"it ran for more than {self._limits.notebook_seconds:g} s")
         channel, seconds = self._channel or self._start(), self._limits.cell_seconds
         try:
             channel.connection.settimeout(WALL_PER_CPU_SECOND * seconds)
-            channel.send({**request, "seconds": seconds})
-            return self._wait(channel)
+            with self._lending(request.get("lent", [])):
+                channel.send({**request, "seconds": seconds})
+                return self._wait(channel)
         except (_Died, Disturbed, OSError, EOFError, ValueError, RecursionError) as error:
             self.close()
             self._channel = None
@@ -198,8 +226,9 @@ class StudentProcess(contextlib.ExitStack):
     def run(self, source: str, is_students: bool) -> CellRun:
         return self._cell({"run": source, "theirs": is_students})
 
-    def run_test(self, source: str) -> CellRun:
-        return self._cell({"test": source})
+    def run_test(self, source: str, with_files_of: str = "") -> CellRun:
+        self._test_files |= (needed := self._needed_by(with_files_of))
+        return self._cell({"test": source, "lent": list(needed)})
 
     def assign(self, name: str, value: object) -> None:
         self._cell({"assign": name, "value": encode(value)})

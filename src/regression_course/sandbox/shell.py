@@ -34,6 +34,7 @@ from ..model.notices import Notice, notice
 from . import alarm, obstacles
 from .alarm import OutOfTime
 from .channel import PID_BYTES, Channel
+from .loans import LentModules
 from .seeds import seed_everything
 
 Reply = dict[str, object]
@@ -243,12 +244,13 @@ def reset(shell: StudentShell) -> None:
     seed_everything()
 
 
-def _answer(shell: StudentShell, request: Any, functions: dict[str, object]) -> Reply:
+def _answer(shell: StudentShell, request: Any, functions: dict[str, object], modules: LentModules) -> Reply:
     match request:
         case {"run": source, "room": room, "theirs": is_students}:
             return run_cell(shell, source, room, is_students)
-        case {"test": source, "room": room}:
-            return _run_test(shell, source, room)
+        case {"test": source, "room": room, "lent": lent}:
+            with modules.in_place(lent) if lent else contextlib.nullcontext():
+                return _run_test(shell, source, room)
         case {"fetch": name, "handle": handle}:
             functions[handle] = value = shell.user_ns.get(name, ...)
             is_answer = name in session.current().forms
@@ -267,13 +269,13 @@ def serve(shell: StudentShell, connection: socket.socket, folder: str) -> None:
     packages = (rank for rank, path in enumerate(sys.path) if path.endswith("-packages"))
     sys.path.insert(next(packages, len(sys.path)), folder)
     seed_everything()
-    channel, functions = Channel(connection), dict[str, object]()
+    channel, functions, modules = Channel(connection), dict[str, object](), LentModules(folder)
     connection.sendall(os.getpid().to_bytes(PID_BYTES))
     while True:
         request = channel.receive()
         try:
             with alarm.after(request["seconds"]):
-                reply = _answer(shell, request, functions)
+                reply = _answer(shell, request, functions, modules)
         except OutOfTime:
             reply = {"late": True}
         channel.send(reply)
