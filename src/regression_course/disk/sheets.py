@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 LARGEST_MB, MOST_ROWS = 20, 50_000  # A whole university's list is smaller.
 LARGEST_UNPACKED_MB = 10 * LARGEST_MB  # A workbook's XML packs about tenfold.
 SAMPLE_LINES, SAMPLE_CHARACTERS = 60, 20_000  # Enough to outweigh a title, and quick to judge.
+_QUOTED_CELL = re.compile(r'(?<![^,;\t|\n])"(?:[^"\0]++|"")*+"')
 
 Sheet = list[list[str]]
 
@@ -48,7 +50,8 @@ def _separated(path: Path) -> Sheet:
     import clevercsv
 
     text = to_text(path.read_bytes())
-    sample = "\n".join(text[:SAMPLE_CHARACTERS].splitlines()[:SAMPLE_LINES])
+    outline = _QUOTED_CELL.sub('"text"', text)  # A sample that ended inside a long cell would mislead.
+    sample = "\n".join(outline[:SAMPLE_CHARACTERS].splitlines()[:SAMPLE_LINES])
     if "\0" in sample:
         raise ValueError("it is not text")
     dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
