@@ -19,13 +19,13 @@ def as_shown(points: float | None) -> str:
     return "" if points is None else str(scaled(points, 1, 1))
 
 
-def _short_digest(*fact: object) -> str:
+def short_digest(*fact: object) -> str:
     digest = hashlib.sha256(repr(fact).encode()).digest()
     return base64.b32encode(digest[:5]).decode()[:SEAL_LENGTH].lower()
 
 
 def seal(standing: Standing, *fact: object) -> str:
-    return _short_digest(standing.person.id, *fact)
+    return short_digest(standing.person.id, *fact)
 
 
 @dataclass(frozen=True)
@@ -63,11 +63,11 @@ class QuestionColumn:
     @property
     def points_note(self) -> str:
         """For the key, whose parts are separated by dots: 1.5 points are written 1p5."""
-        return f"{_short_digest(self.title)}_{self.points:g}".replace(".", "p")
+        return f"{short_digest(self.title)}_{self.points:g}".replace(".", "p")
 
     def points_in(self, key: str) -> float | None:
         """What the question was worth when that key was exported."""
-        note = re.search(rf"\.{_short_digest(self.title)}_(\d+(?:p\d+)?)(?:\.|$)", key)
+        note = re.search(rf"\.{short_digest(self.title)}_(\d+(?:p\d+)?)(?:\.|$)", key)
         return float(note[1].replace("p", ".")) if note else None
 
     def value_seal(self, standing: Standing, points: float | None, by_hand: bool) -> str:
@@ -87,10 +87,10 @@ def totals_of(standing: Standing) -> dict[str, float | None]:
     return {"score": standing.score, "out_of_20": standing.out_of_20}
 
 
-def import_key(standing: Standing, columns: list[QuestionColumn]) -> str:
+def import_key(standing: Standing, columns: list[QuestionColumn], of_remarks: list[str]) -> str:
     """With it, an edited cell is told from one that is merely out of date, here or on another laptop."""
     seals = [seal(standing, title, as_shown(total)) for title, total in totals_of(standing).items()]
     for column in columns:
         seals += [column.points_note, column.answer_seal(standing)]
         seals.append(column.value_seal(standing, column.value(standing), column.is_by_hand(standing)))
-    return ".".join(["key", *seals])
+    return ".".join(dict.fromkeys(["key", *seals, *of_remarks]))

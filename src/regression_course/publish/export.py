@@ -14,7 +14,8 @@ from ..store.gradebook import Gradebook
 from ..store.students import people
 from ..store.students.people import Person
 from .columns import KEY_COLUMN, import_key, question_columns
-from .tables import Table, write_table
+from .remarks import exported_remarks
+from .tables import Prose, Table, write_table
 
 _TOTALS = (
     "student_id",
@@ -71,12 +72,17 @@ class Total:
 
 def export(course: Course, assignment: str, output: Path) -> Exported:
     master, exported = Master.load(course, assignment), Exported()
-    columns = question_columns(master)
-    table: Table = [[*_TOTALS, *(column.title for column in columns), KEY_COLUMN]]
-    for standing in standings(course, master):
+    everyone = standings(course, master)
+    columns, remarks = question_columns(master), exported_remarks(master, everyone)
+    table: Table = [
+        [*_TOTALS, *(each.title for each in columns), *(each.title for each in remarks), KEY_COLUMN]
+    ]
+    for standing in everyone:
         exported.count(standing.state if standing.score is None else None)
         by_question = [column.value(standing) for column in columns]
-        table.append([*Total.of(standing).row, *by_question, import_key(standing, columns)])
+        said = [Prose(column.value(standing.current_copies.get(column.notebook))) for column in remarks]
+        key = import_key(standing, columns, [seal for column in remarks for seal in column.seals(standing)])
+        table.append([*Total.of(standing).row, *by_question, *said, key])
     write_table(output, table)
     return exported
 

@@ -10,9 +10,29 @@ from ..model.errors import CourseError
 
 Table = list[list[str | float | None]]
 
+_MAY_BE_NO_TEXT = re.compile(r"'*\s*[=+@\d-]")
+
+
+class Prose(str):
+    """A person's words, which must come back as they were: `1/2` is no date, and `-1` no number."""
+
+
+def without_controls(text: str) -> str:
+    """A workbook can hold none but tabs and line feeds."""
+    return re.sub(r"[\0-\x08\x0b-\x1f]", "", re.sub(r"\r\n?", "\n", text))
+
+
+def prose_in(cell: str) -> str:
+    """Without the apostrophe that kept it as text."""
+    text = without_controls(cell).strip()
+    return text.removeprefix("'") if _MAY_BE_NO_TEXT.match(text) else text
+
 
 def _as_text(cell: str) -> str:
     """A spreadsheet that opens a CSV file runs a cell that starts like a formula."""
+    if isinstance(cell, Prose):
+        text = without_controls(cell)
+        return f"'{text}" if _MAY_BE_NO_TEXT.match(text) else text
     return f"'{cell}" if re.match(r"\s*[=+@-]", cell) and not re.fullmatch(r"-|[-+]?[\d.,]+", cell) else cell
 
 
@@ -27,15 +47,17 @@ def write_table(path: Path, table: Table) -> None:
         files.write(path, text.getvalue())
         return
     import openpyxl
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.utils import get_column_letter
 
     workbook, content = openpyxl.Workbook(), io.BytesIO()
     sheet = workbook.worksheets[0]
     for row, values in enumerate(table, 1):
         for column, value in enumerate(values, 1):
+            if isinstance(value, Prose):
+                sheet.cell(row, column).number_format = "@"  # What is typed there stays text too.
+                value = _as_text(value) if value.startswith("'") else value
             if isinstance(value, str):
-                sheet.cell(row, column, ILLEGAL_CHARACTERS_RE.sub("", value)).data_type = "s"
+                sheet.cell(row, column, without_controls(value)).data_type = "s"
             else:
                 sheet.cell(row, column, value)
     for column, title in enumerate(table[0], 1):

@@ -81,9 +81,11 @@ def assert_as_version_2_left_it(course, but=None, keys=True):
     for assignment in ("seance5", "perso"):
         now = exported(course, assignment)
         for row in read_csv(course / "exported" / f"{assignment}.csv"):
-            same = [column for column in row if keys or column != "import_key"]
+            same = [column for column in row if column != "import_key"]
             if row["student_id"] != but:
                 assert [now[row["student_id"]][column] for column in same] == [row[column] for column in same]
+                assert list(now[row["student_id"]])[: len(same)] == same
+                assert not keys or now[row["student_id"]]["import_key"].startswith(row["import_key"])
         said = regcourse(course, "history", assignment).text
         assert said == (course / "exported" / f"{assignment}-history.txt").read_text()
     regcourse(course, "feedback", "seance5")
@@ -102,6 +104,9 @@ def test_version_2_opens_whole_and_only_force_marks_it_again(second):
     assert_as_version_2_left_it(second)
     said = regcourse(second, "status", "seance5").text
     then = (second / "exported" / "seance5-status.txt").read_text()
+    then = then.replace(
+        "7 so far", "9 so far"
+    )  # Version 2 left out the settled answers of a cell that waits.
     assert [line for line in then.splitlines()[:-1] if line not in said and "no mark yet" not in line] == []
     for command in (("grade", "seance5"), ("build",), ("grade", "seance5"), ("grade", "perso")):
         regcourse(second, *command, expect=None)
@@ -134,6 +139,21 @@ def test_a_ruling_of_version_2_outlasts_another_notebook_handed_in(second):
     hand_in(second, "ruled", Copy.released(second, "ex4"))
     regcourse(second, "grade", "seance5", expect=3)
     assert exported(second)["ruled"]["score"] == "10.0"
+
+
+def test_an_export_of_version_2_still_imports(second):
+    path = second / "exported" / "seance5.csv"
+    assert "Nothing changes" in regcourse(second, "import", "seance5", path).text
+    before = exported(second)
+    regcourse(second, "undo", "seance5", 2)
+    assert exported(second) != before
+    assert "Passed over 1 mark" in regcourse(second, "import", "seance5", path).text
+
+
+def test_feedback_leaves_out_the_lines_that_version_2_added_to_a_students(second):
+    regcourse(second, "feedback", "seance5", "--student", "ruled")
+    said = words(page_of(second, "ruled"))
+    assert "mse_A = 12,5" in said and "# mse_A" not in said
 
 
 KILLED_MIDWAY = """
