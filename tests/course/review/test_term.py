@@ -79,7 +79,7 @@ def test_a_cancelled_question_gives_its_points_or_leaves_the_total(marking):
     ]
     said = feedback(marking, "doubt")
     assert "7 points sur 16" in said and "ne compte plus dans le total" in said and "attend" not in said
-    assert desk_of(marking).overview()["questions"] == []
+    assert [each["key"] for each in desk_of(marking).overview()["questions"]] == ["wrong values"]
     assert "whole class" in regcourse(marking, "undo", "seance5", 2, "--student", "awa", expect=1).text
     regcourse(marking, "undo", "seance5", 2)
     assert exported(marking)["awa"]["score"] == "15.5"
