@@ -49,6 +49,14 @@ CASES = {
         person=["c-redaction", "d-redaction"],
         looks=2,
     ),
+    "values in the written answer above": case(
+        "ex7",
+        {"a-redaction": "On divise par plus.\n\nEnsuite la pente tend vers 0, et il prédit la moyenne."},
+        pente_limite="...",
+        prediction_limite="...",
+        person=["a-redaction", "c-redaction", "pente_limite", "prediction_limite"],
+        looks=3,
+    ),
     "typed into the check": case("ex3", {"a-test": "verifier(y_moy=5)"}, y_moy="...", person=["y_moy"]),
     "a comment in the check": case(
         "ex3", {"a-test": 'verifier("y_moy")  # 5'}, y_moy="...", person=["y_moy"]

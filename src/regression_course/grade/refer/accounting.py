@@ -5,12 +5,17 @@ import re
 from regression_marking.question import Marked
 from regression_tutor.reader.passages import WORDS_OF_A_REMARK, Passage
 
-from ...model.cells import WrittenAnswer
+from ...model.cells import Part, WrittenAnswer
 from .passages import StudentText
 
 WORDS_OF_A_SENTENCE = 6  # Far from its question, fewer words are a title or a name.
 MOST_VALUES_TRIED = 500  # In one passage. With more, it is unread.
 _GIVES_UP = re.compile(r"[^.]*\bpas (compris|eu le temps|réussi|fini)\b[^.]*\W*$")
+
+
+def _bears_the_label(passage: Passage, part: Part) -> bool:
+    label = re.match(r"\w+\)", part.title)
+    return bool(label and re.search(rf"(^|\s){re.escape(label[0])}", passage.text))
 
 
 class LostAnswer:
@@ -116,7 +121,10 @@ class LostAnswer:
 
     def _is_in_a_written_answer(self, passage: Passage, is_in_its_part: bool) -> bool:
         """A person reads that anyway, and a reason may cite any option."""
-        if not (passage.names(self.name) or (self.is_blank and is_in_its_part)):
+        if self.is_blank and not is_in_its_part and _bears_the_label(passage, self.part):
+            return True
+        is_near = is_in_its_part or "\n\n" in passage.text.strip()  # Two answers may share a cell.
+        if not (passage.names(self.name) or (self.is_blank and is_near)):
             return False
         cited = self.kind.values_in(passage.text, self.question) if self.form.blank().options else []
         return passage.kind == "picture" or (
@@ -142,15 +150,14 @@ class LostAnswer:
 
 def unread_for_written(cell: WrittenAnswer, text: StudentText) -> list[Passage]:
     """The words that may be meant for a written answer that is blank."""
-    written, label = text.run.notebook.every(WrittenAnswer), re.match(r"\w+\)", cell.part.title)
+    written = text.run.notebook.every(WrittenAnswer)
     read = {line for name, line in text.giving.items() if text.run.marked[name].reading.state == "recorded"}
 
     def is_unread(passage: Passage) -> bool:
         home, position = text.step_of(passage).cell, text.places[passage]
         if isinstance(home, WrittenAnswer):  # Two answers may share a cell.
             is_next = abs(written.index(home) - written.index(cell)) == 1
-            is_labelled = label and re.search(rf"(^|\s){re.escape(label[0])}", passage.text)
-            return bool(is_labelled) or (is_next and "\n\n" in passage.text.strip())
+            return _bears_the_label(passage, cell.part) or (is_next and "\n\n" in passage.text.strip())
         if passage in read or (passage.kind != "prose" and passage.is_python):
             return False
         if text.parts[position] == cell.part:
