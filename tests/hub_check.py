@@ -123,9 +123,10 @@ def hand_in(address, name, answers):
 def mark_written_answers(address):
     with logged_in(address, "prof") as page:
         page.goto(f"{address}/user/{ACCOUNTS['prof']}/review/seance5")
-        expect(page.locator("#text")).to_contain_text("plus petite")
+        expect(page.locator("#answers")).to_contain_text("plus petite")
         page.keyboard.press("1")
-        expect(page.locator("#status")).to_have_text("Saved.")
+        page.keyboard.press("Enter")
+        expect(page.locator("#status")).to_have_text("All answers are marked.")
         page.goto(f"{address}/user/{ACCOUNTS['prof']}/formgrader/manage_submissions/seance5")
         expect(page.get_by_role("gridcell", name=ACCOUNTS["awa"], exact=True)).to_be_visible()
 

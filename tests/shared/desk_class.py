@@ -68,6 +68,10 @@ def own_mark(course, student, cell, answer="", notebook=EX2):
     return next(mark for mark in marks if (mark["notebook"], mark["cell"], mark["answer"]) == wanted)
 
 
+def formgrader_page(course, student):
+    return f"formgrader/submissions/{own_mark(course, student, 'c-redaction')['member']['copy']}/"
+
+
 def give(course, student, cell, mark, answer="", **more):
     member = own_mark(course, student, cell, answer)["member"]
     return desk_of(course).mark(EX2, cell, [member], mark, answer=answer, **more)

@@ -66,6 +66,7 @@ class Record(msgspec.Struct, omit_defaults=True):
     problems: list[Notice] = []  # why the copy needs attention, or did
     evidence: str = ""  # what a decision on them holds for
     options: list[Option] = []
+    differences: str = ""  # between its first version and each other, as a diff
     chosen: Option | None = None  # the one that it was graded on
     worth_retrying: bool = False  # the cause may lie with the grader's machine
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import msgspec
 
 from ..disk.files import fenced
-from ..model.cells import Cell
+from ..model.cells import Cell, HandMarked, RubricPoint
 from ..model.findings import Answer
 from ..model.notebook import Notebook
 from ..store.final.copies import MarkedCopy
 from ..store.final.standing import Standing, worth
 from ..views.markup import TEMPLATES, inline, markdown, students_markdown
-from .questions import Member, member_of, picture_addresses, right_answer
+from .groups import Member, member_of, picture_addresses, right_answer, rubric_lines
 
 
 class OwnMark(msgspec.Struct, kw_only=True):
@@ -26,6 +26,7 @@ class OwnMark(msgspec.Struct, kw_only=True):
     automatic: float | None = None
     earned: float | None = None
     cancelled: str = ""
+    rubric: list[RubricPoint] = []
     member: Member
 
 
@@ -62,6 +63,7 @@ def _marks(standing: Standing, notebook: Notebook, cell: Cell) -> Iterator[OwnMa
         cancelled=standing.cancelled.get((notebook.name, cell.id), ""),
         member=member_of(standing, copy, cell),
     )
+    own.rubric = rubric_lines(cell) if isinstance(cell, HandMarked) else []
     if copy is None:
         yield own
         return

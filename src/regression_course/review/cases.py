@@ -30,6 +30,7 @@ class Case(msgspec.Struct):
     copy: str = ""
     evidence: str = ""
     options: list[tuple[str, float]] = []
+    differences: str = ""
     points: float = 0
     has_cancelled: bool = False  # questions, which `points` leaves out
     outcome: CaseOutcome = msgspec.field(default_factory=CaseOutcome)
@@ -57,7 +58,7 @@ def cases(master: Master, standing: Standing) -> Iterator[Case]:
             continue
         record, counted = copy.record, _counted(standing, notebook)
         options = [(str(option), option.points) for option in record.options]
-        case = Case(*who, record.cause, notebook.name, copy.id, record.evidence, options)
+        case = Case(*who, record.cause, notebook.name, copy.id, record.evidence, options, record.differences)
         case.points, case.outcome.comment = sum(counted.values()), copy.comment(WHOLE)
         case.has_cancelled = len(counted) < len(notebook.graded_cells)
         if record.chosen is None:
@@ -92,7 +93,7 @@ def settle(
         decision: Given(choice="" if option is None else str(option)),
         whole: Given(comment=merged(seen.comment, wanted.comment, held[whole].comment)),
     }
-    if now[0] is not None and (score is not None or option not in (None, now[0])):
+    if now[0] is not None and score is not None:
         raise Overtaken("Not saved: an option is already taken for this copy. Undo it first.")
     if option is not None and option != now[0]:
         if option not in range(len(case.options)):

@@ -2,10 +2,10 @@
 
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import replace
 
 from ..grade.command import grade
 from ..model.course import Course
@@ -13,24 +13,25 @@ from ..model.errors import CourseError
 from ..model.findings import PICTURES, SAME_MARK
 from ..model.master import Master
 from ..model.notebook import Notebook
-from ..store.final.copies import parse_mark
 from ..store.final.standing import Standing, standings
 from ..store.gradebook import Gradebook
 from ..store.judgements import editing, history
-from ..store.judgements.editing import Overtaken, merged
+from ..store.judgements.editing import Overtaken
 from ..store.judgements.history import Change
-from ..store.judgements.slots import Given, Slot
 from ..views.markup import WITH_SOLUTIONS
 from . import cases
 from .appeal import own_notebook
 from .cases import Case, CaseOutcome
-from .questions import Member, questions, rubric_of
+from .edits import Edit, EditOutcome, clean_text, save_edits, typed_score
+from .groups import Member, rubric_of
+from .questions import questions
 from .wording import in_words, lateness_of
 
 Reply = dict[str, object]
 
-LONGEST_COMMENT = 10_000  # Several pages.
-RECENT_ACTS = 100  # The page lists these. `regcourse history` has them all.
+RECENT_ACTS = 100  # The page lists these, until it is asked for all.
+# Between a decision and its grading, a copy would look as if it had to be graded by hand.
+_DECIDING = threading.RLock()
 
 
 class SaveRefused(CourseError):
@@ -43,28 +44,6 @@ class SaveRefused(CourseError):
 
 def _reply(**fields: object) -> Reply:
     return {name: msgspec.to_builtins(value) for name, value in fields.items()}
-
-
-def _text(typed: str) -> str:
-    if len(typed) > LONGEST_COMMENT:
-        raise CourseError(f"Not saved: a comment or a reason takes at most {LONGEST_COMMENT} characters.")
-    return typed.replace("\0", "").encode(errors="replace").decode().strip()
-
-
-def _score(typed: str, maximum: float) -> float | None:
-    try:
-        return parse_mark(typed, maximum)
-    except ValueError as error:
-        raise CourseError(f"Not saved: {error}.") from error
-
-
-def _comments(group: list[Member], typed: str | None) -> list[str]:
-    """The page shows one comment. Unless it was edited, a copy that has another of its own keeps it."""
-    shown = next((member.comment for member in group if member.comment), "")
-    if typed is None:
-        return [member.comment or (shown if member.score is None else "") for member in group]
-    text = _text(typed)
-    return [text if text != shown.strip() else (member.comment or text) for member in group]
 
 
 class Desk:
@@ -83,18 +62,24 @@ class Desk:
             return standing
         raise CourseError(f"There is no student {student!r}.")
 
-    def _latest(self) -> int:
-        with self.gradebook.transaction() as transaction:
-            return history.latest(transaction)
-
     def overview(self, opening: str | None = None) -> Reply:
         """For a page that is `opening`, only one question has its answers: that one, or the first to do."""
-        latest, everyone = self._latest(), standings(self.course, self.master)
-        listed = list(questions(self.master, everyone, self.course.folder("source") / self.assignment))
+        with _DECIDING:
+            with self.gradebook.transaction() as transaction:
+                latest, alone = (
+                    history.latest(transaction),
+                    history.decided_alone(transaction, self.assignment),
+                )
+            everyone = standings(self.course, self.master)
+        listed = list(questions(self.master, everyone, self.course.folder("source") / self.assignment, alone))
         first = [each for each in listed if each.question.key == opening]
-        first += [each for each in listed if each.question.done < each.question.count]
+        first += [
+            each
+            for each in listed
+            if each.question.done < each.question.count and not each.question.is_optional
+        ]
         for each in listed if opening is None else first[:1]:
-            each.question.groups = each.groups()
+            each.question.groups = list(each.groups())
         found = [case for standing in everyone for case in cases.cases(self.master, standing)]
         return _reply(
             latest=latest,
@@ -116,7 +101,8 @@ class Desk:
             for rubric in [rubric_of(cells.get((slot.notebook, slot.cell)))]
             for member in [Member("", slot.student, "", slot.basis).holding(given, rubric)]
         ]
-        return _reply(latest=acts[-1].number if acts else after, saved=saved)
+        has_appeals = any(act.reason or act.origin == "Formgrader" for act in acts)  # They split a group.
+        return _reply(latest=acts[-1].number if acts else after, saved=saved, has_appeals=has_appeals)
 
     def picture(self, student: str, name: str) -> Path | None:
         """Only those of a student who has handed in, so that no address leads elsewhere."""
@@ -124,6 +110,12 @@ class Desk:
             return None
         path = self.course.of_student("autograded", student, self.assignment) / PICTURES / name
         return path if path.is_file() else None
+
+    def save(self, edits: list[Edit], reason: str = "") -> Reply:
+        """A screen of answers, or with a `reason` one student's."""
+        with editing.writing(self.course, self.master) as editor:
+            outcomes = save_edits(editor, self.master, edits, reason)
+            return _reply(outcomes=outcomes, act=history.latest(editor.transaction))
 
     def mark(
         self,
@@ -137,37 +129,15 @@ class Desk:
         points: float | None = None,
         reason: str = "",
     ) -> Reply:
-        """`members` and `points` say what the page last saw. None leaves a mark or a comment as it is."""
-        group = msgspec.convert(members, list[Member])
-        rubric = rubric_of(next((each for each in self._notebook(notebook).cells if each.id == cell), None))
-        slots = [
-            Slot("ruling" if answer else "mark", member.student, notebook, cell, answer, member.fingerprint)
-            for member in group
-        ]
-        with editing.writing(self.course, self.master) as editor:
-            held, worth = editor.read(slots), editor.worth(slots[0])
-            if points is not None and abs(points - worth) > SAME_MARK:
-                raise CourseError(f"Not saved: this question is now worth {worth:g}. Reload the page.")
-            score = _score(mark or "", worth)
-            current = [member.holding(held[slot], rubric) for member, slot in zip(group, slots, strict=True)]
-            values: dict[Slot, Given] = {}
-            try:
-                for slot, seen, now, text in zip(
-                    slots, group, current, _comments(group, comment), strict=True
-                ):
-                    given = replace(held[slot], comment=merged(seen.comment, text, now.comment))
-                    if mark is not None and merged(seen.score, score, now.score) != now.score:
-                        given = replace(given, score=score, ticks=())
-                    if ticks and len(ticks) == len(rubric) and given.score == score:
-                        met = merged(seen.ticks, ticks, now.ticks or seen.ticks) or ticks
-                        lines = (point.text for point in rubric)
-                        given = replace(given, ticks=tuple(zip(lines, map(bool, met), strict=True)))
-                    values[slot] = given
-            except Overtaken as error:
-                raise SaveRefused(str(error), current) from error
-            editor.write(values, "review", _text(reason))
-            saved = [member.holding(values[slot], rubric) for member, slot in zip(group, slots, strict=True)]
-            return _reply(members=saved, act=history.latest(editor.transaction))
+        """One edit, whose refusal is an error."""
+        edit = Edit(
+            notebook, cell, msgspec.convert(members, list[Member]), mark, comment, answer, ticks, points
+        )
+        reply = self.save([edit], reason)
+        (outcome,) = msgspec.convert(reply["outcomes"], list[EditOutcome])
+        if outcome.error:
+            raise SaveRefused(outcome.error, outcome.members if outcome.is_overtaken else None)
+        return _reply(members=outcome.members, act=reply["act"])
 
     def _case(self, standing: Standing, notebook: str, evidence: str) -> Case:
         for case in cases.cases(self.master, standing):
@@ -193,31 +163,35 @@ class Desk:
         """Take one of the grader's options, give the whole notebook a mark, or with neither open it again."""
         standing, before = self._standing(student), msgspec.convert(seen or {}, CaseOutcome)
         case = self._case(standing, notebook, evidence)
-        text = before.comment if comment is None else _text(comment)
+        text = before.comment if comment is None else clean_text(comment)
         if mark.strip() and points is not None and abs(points - case.points) > SAME_MARK:
             raise CourseError(f"Not saved: this notebook is now worth {case.points:g}. Reload the page.")
-        score = _score(mark, case.points)
+        score = typed_score(mark, case.points)
         wanted = CaseOutcome(option, score and round(score, 4), text)
-        try:
-            with editing.writing(self.course, self.master) as editor:
-                is_decided = cases.settle(
-                    editor, standing, self._notebook(notebook), case, before, wanted, _text(reason)
-                )
-        except Overtaken as error:
-            raise SaveRefused(str(error), self._case(self._standing(student), notebook, evidence)) from error
-        if is_decided:
-            self.regrade({student})
+        with _DECIDING:
+            try:
+                with editing.writing(self.course, self.master) as editor:
+                    is_decided = cases.settle(
+                        editor, standing, self._notebook(notebook), case, before, wanted, clean_text(reason)
+                    )
+            except Overtaken as error:
+                raise SaveRefused(
+                    str(error), self._case(self._standing(student), notebook, evidence)
+                ) from error
+            if is_decided:
+                self.regrade({student})
         found = cases.cases(self.master, self._standing(student))
         return _reply(case=next((each for each in found if each.notebook == notebook), None))
 
     def history(self, student: str | None = None, last: int | None = RECENT_ACTS) -> Reply:
         with self.gradebook.transaction() as transaction:
-            acts = history.acts(transaction, self.assignment, student, last=last)
-        return _reply(acts=in_words(self.course, acts))
+            acts = history.acts(transaction, self.assignment, student, last=last + 1 if last else None)
+        shown = acts[-last:] if last else acts
+        return _reply(acts=in_words(self.course, shown), has_more=len(shown) < len(acts))
 
     def take_back(self, act: int, student: str | None = None, reason: str = "") -> list[Change]:
         with editing.writing(self.course, self.master) as editor:
-            changes = editor.undo(act, student, _text(reason))
+            changes = editor.undo(act, student, clean_text(reason))
         if not changes:
             raise CourseError(f"Change {act} is already undone.")
         if undecided := {change.slot.student for change in changes if change.slot.kind == "decision"}:
@@ -225,7 +199,8 @@ class Desk:
         return changes
 
     def undo(self, act: int, student: str | None = None) -> Reply:
-        return {"changes": len(self.take_back(act, student))}
+        with _DECIDING:
+            return {"changes": len(self.take_back(act, student))}
 
     def student(self, student: str) -> Reply:
         standing = self._standing(student)

@@ -1,11 +1,12 @@
 """What the page may send for each of the desk's actions. Any other error than theirs is ours."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
 from .cases import CaseOutcome
-from .questions import Member
+from .desk import RECENT_ACTS
+from .edits import Edit
 
 ActNumber = Annotated[int, msgspec.Meta(ge=0, le=10**9)]
 
@@ -24,24 +25,21 @@ class _OfStudent(_Request):
 
 class _OfAnyone(_Request):
     student: str | None = None
+    last: Annotated[int, msgspec.Meta(ge=0, le=10**9)] = RECENT_ACTS  # 0 for all
 
 
 class _News(_Request):
     page: str
-    answer: str
+    answers: list[str]
     after: ActNumber
 
 
-class _MarkToSave(_Request):
-    notebook: str
-    cell: str
-    members: Annotated[list[Member], msgspec.Meta(min_length=1)]
-    mark: str | None = None
-    comment: str | None = None
-    answer: str = ""
-    ticks: list[bool] | None = None
-    points: float | None = None
+class _OneEdit(Edit):
     reason: str = ""
+
+
+class _Edits(_Request):
+    edits: list[Edit]
 
 
 class _Settling(_OfStudent):
@@ -64,12 +62,19 @@ class _NewFeedback(_OfStudent):
     solutions: bool = False
 
 
-REQUESTS: dict[str, type[_Request]] = {
+class FormgraderSave(_Request):
+    row_id: str
+    changes: dict[Literal["manual_score", "extra_credit", "manual_comment"], float | str | None]
+    seen: dict[str, float | str | None]
+
+
+REQUESTS: dict[str, type[msgspec.Struct]] = {
     "overview": _Overview,
     "student": _OfStudent,
     "history": _OfAnyone,
     "news": _News,
-    "mark": _MarkToSave,
+    "mark": _OneEdit,
+    "save": _Edits,
     "settle": _Settling,
     "undo": _Undoing,
     "feedback": _NewFeedback,

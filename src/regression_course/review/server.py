@@ -22,7 +22,7 @@ from ..store.judgements import formgrader
 from ..views.markup import TEMPLATES
 from .desk import Desk, Reply, SaveRefused
 from .presence import Presence
-from .requests import REQUESTS
+from .requests import REQUESTS, FormgraderSave
 
 _READING = ("overview", "student", "history")
 _PRESENCE = Presence()
@@ -40,9 +40,11 @@ class _DeskHandler(JupyterHandler):
         with contextlib.suppress(StreamClosedError):  # The page was reloaded or closed meanwhile.
             await self.finish(content)
 
+    def course(self) -> Course:
+        return Course.open(Path(self.settings["server_root_dir"]).expanduser())
+
     def desk(self, assignment: str) -> Desk:
-        course = Course.open(Path(self.settings["server_root_dir"]).expanduser())
-        return Desk(course, assignment, bool(self.settings["config"].Review.get("unconfined")))
+        return Desk(self.course(), assignment, bool(self.settings["config"].Review.get("unconfined")))
 
 
 class PictureHandler(_DeskHandler):
@@ -56,6 +58,21 @@ class PictureHandler(_DeskHandler):
         await self.send(path.read_bytes())
 
 
+class FormgraderHandler(_DeskHandler):
+    @web.authenticated
+    @authorized
+    async def post(self) -> None:
+        try:
+            request = msgspec.json.decode(self.request.body, type=FormgraderSave)
+            reply = await asyncio.to_thread(formgrader.save, self.course(), **msgspec.structs.asdict(request))
+        except msgspec.DecodeError as error:
+            raise web.HTTPError(400, "Malformed request.") from error
+        except CourseError as error:
+            self.set_status(409)
+            reply = {"error": str(error)}
+        await self.send(reply)
+
+
 class ReviewHandler(_DeskHandler):
     async def _reply(self, assignment: str, action: str, sent: object) -> None:
         try:
@@ -66,7 +83,7 @@ class ReviewHandler(_DeskHandler):
         try:
             if action == "news":
                 reply["colleagues"] = _PRESENCE.report(
-                    assignment, arguments.pop("page"), arguments.pop("answer")
+                    assignment, arguments.pop("page"), arguments.pop("answers")
                 )
             reply |= await asyncio.to_thread(getattr(self.desk(assignment), action), **arguments)
         except CourseError as error:
@@ -81,7 +98,7 @@ class ReviewHandler(_DeskHandler):
         if action:
             if action not in _READING:
                 raise web.HTTPError(405)
-            names = self.request.query_arguments.keys() & {"opening", "student"}
+            names = self.request.query_arguments.keys() & {"opening", "student", "last"}
             await self._reply(assignment, action, {name: self.get_query_argument(name) for name in names})
             return
         nonce = secrets.token_hex(16)
@@ -124,6 +141,7 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
     routes = [
         (page + f"(?:/({'|'.join(REQUESTS)}))?", ReviewHandler),
         (page + r"/picture/([^/]+)/([0-9a-f]+\.(png|jpeg|gif|webp))", PictureHandler),
+        (url_path_join(server.base_url, "review-formgrader"), FormgraderHandler),
     ]
     server.web_app.add_handlers(".*$", routes)  # type: ignore[no-untyped-call]
     formgrader.keep_history()

@@ -30,6 +30,8 @@ def lateness_of(course: Course, standing: Standing) -> str:
     timing, words = standing.timing, []
     if timing and timing.is_extended:
         words.append(f"extension until {when(course, timing.deadline)}")
+    elif timing and timing.is_overridden:
+        words.append(f"due on {when(course, timing.due)} in Moodle")
     if timing and timing.seconds_late:
         cost = f"cost {round(standing.penalty, 2):g} points" if standing.penalty else "cost nothing"
         words.append(f"late by {timing.delay}, which {cost}{' so far' if standing.score is None else ''}")
@@ -68,7 +70,7 @@ def describe(course: Course, change: Change) -> str:
         for name in old
         if old[name] != new[name]
     )
-    return ": ".join(filter(None, [change.slot.question, "; ".join(moves)]))
+    return ": ".join(filter(None, [change.slot.question, "; ".join(moves) or "left as it was"]))
 
 
 def in_words(course: Course, acts: list[Act]) -> list[ActInWords]:

@@ -53,18 +53,21 @@ def test_code_and_tasks_are_marked_in_both_pages_and_reach_the_feedback(ps1):
     with serving(ps1, "regcourse", "review", "ps1") as address, browser_page(address) as page:
         page.goto(f"{address}review/ps1?token={TOKEN}")
         page.get_by_role("button", name="problem1 · Part D").click()
-        expect(page.locator("#text")).to_contain_text("def hypotenuse(n):")
-        expect(page.locator("#text")).to_contain_text("13.45362404707371")  # What their code printed.
+        expect(page.locator("#answers")).to_contain_text("def hypotenuse(n):")
+        expect(page.locator("#answers")).to_contain_text("13.45362404707371")  # What their code printed.
         expect(page.locator("#model")).to_contain_text("def pyramidal_number")
-        page.keyboard.press("1")
+        page.keyboard.press("Space")
+        page.keyboard.press("Enter")
         expect(page.locator("#progress-text")).to_contain_text("1 / ")
         page.get_by_role("button", name="problem1 · Part E").click()
         expect(page.locator("#prompt")).to_contain_text("State the formulae")
-        expect(page.locator("#text math")).to_be_visible()
+        expect(page.locator("#answers math")).to_be_visible()
         page.locator("#mark").fill("1,5")
         page.locator("#comment").fill("Il manque la somme arithmétique.")
         page.keyboard.press("Tab")
         expect(page.get_by_role("button", name="Il manque la somme")).to_be_visible()
+        page.get_by_role("button", name="Save, and next").click()
+        page.evaluate("queue")
 
         copies = page.request.get(f"{address}formgrader/api/submitted_notebooks/ps1/problem1").json()
         page.goto(
@@ -73,7 +76,7 @@ def test_code_and_tasks_are_marked_in_both_pages_and_reach_the_feedback(ps1):
         page.wait_for_load_state("networkidle")
         expect(page.locator(f"#{TASK}")).to_have_value("1.5")
         for box, mark in ((TASK, "3"), ("sum_of_squares_application", "0,5")):
-            with page.expect_response(lambda response: "/api/grade/" in response.url):
+            with page.expect_response(lambda response: response.url.endswith("/review-formgrader")):
                 page.locator(f"#{box}").fill(mark)
                 page.keyboard.press("Tab")
     regcourse(ps1, "feedback", "ps1")

@@ -4,16 +4,27 @@ import shutil
 
 import pytest
 from browsing import TOKEN, browser_page, serving
-from desk_class import EX2, LONG_FORMULA, desk_of, double_the_written_question, give, own_mark, page_of, words
+from desk_class import (
+    EX2,
+    LONG_FORMULA,
+    desk_of,
+    double_the_written_question,
+    formgrader_page,
+    give,
+    own_mark,
+    page_of,
+    sheet,
+    words,
+)
 from playwright.sync_api import expect
-from support import copied, exported, regcourse, stored_marks
+from support import copied, exported, read_csv, regcourse, stored_marks
 
 SLOW_SAVES = """const send = window.fetch;
 window.fetch = async (address, request) => {
-  if (/(mark|settle)$/.test(address)) await new Promise((resume) => setTimeout(resume, 400));
+  if (/(mark|save|settle)$/.test(address)) await new Promise((resume) => setTimeout(resume, 400));
   if (window.isOffline) throw new TypeError("offline");
   const response = await send(address, request);
-  if (window.losesReplies && /mark$/.test(address)) await new Promise(() => { window.isReplyLost = true; });
+  if (window.losesReplies && /save$/.test(address)) await new Promise(() => { window.isReplyLost = true; });
   return response;
 };"""
 
@@ -35,7 +46,7 @@ def course(served, graded_class):
 def tab(served, course):
     """Opens a tab whose saves take 400 ms more, on an entry of the menu."""
     _, address, browser = served
-    context, errors = browser.new_context(viewport={"width": 1280, "height": 900}), []
+    context, errors = browser.new_context(viewport={"width": 1366, "height": 900}), []
     context.add_init_script(SLOW_SAVES)
 
     def open_tab(entry=None):
@@ -54,14 +65,24 @@ def tab(served, course):
     assert errors == []
 
 
-def written(tab, text):
-    """A tab on the written answer that holds this text."""
+def written(tab):
+    """A tab on the screen of the four written answers."""
     page = tab("La meilleure des deux")
-    for square in range(4):
-        page.locator("#strip button").nth(square).click()
-        if text in page.locator("#text").inner_text():
-            return page
-    raise AssertionError(text)
+    expect(page.locator(".row")).to_have_count(4)
+    return page
+
+
+def row(page, text):
+    return page.locator(".row", has_text=text)
+
+
+def letter(page, text):
+    return row(page, text).locator("kbd").inner_text().lower()
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
 
 
 def saved(page):
@@ -110,107 +131,230 @@ def test_cards_keep_what_is_typed_and_stay_to_be_undone(tab, course):
     page.locator("#settled").get_by_role("button", name="Undo").click()
     saved(page)
     assert exported(course)["broken"]["status"] == "needs attention"
+    expect(card(page, "unreadable").get_by_label("Comment")).to_have_value("")
     expect(page.locator("#cases .case:not(.settled)")).to_have_count(2)
     expect(page.locator("#settled-earlier")).to_be_hidden()
     expect(page.get_by_text("None.")).to_be_hidden()
 
 
-def test_ticks_come_back_and_a_typed_mark_replaces_theirs(tab, course):
-    page = written(tab, "plus petite")
-    page.keyboard.press("2")
+def test_one_key_marks_a_screen_and_a_letter_its_exception(tab, course):
+    page = tab()
+    page.set_viewport_size({"width": 1366, "height": 650})
+    page.locator("#menu").get_by_role("button", name="La meilleure des deux").click()
+    expect(page.locator(".row")).to_have_count(4)
+    for shown in (*page.locator(".row").all(), page.locator("#model"), page.locator("#next")):
+        expect(shown).to_be_in_viewport(ratio=1)
+    press(page, "Space", letter(page, "Je ne sais pas"), letter(page, "plus près"), "2")
+    assert by_hand(course) == {}
+    press(page, "Enter")
     saved(page)
+    assert by_hand(course) == {"awa": 1, "twin": 1, "pasted": 1, "late": 0.5, "0042": 0}
+    expect(page.locator("#prompt")).to_contain_text("La droite A")
+    press(page, "ArrowLeft")
     page.reload()
-    expect(page.locator("#rubric input").nth(1)).to_be_checked()
-    expect(page.locator("#rubric input").nth(0)).not_to_be_checked()
-    for key in ("2", "1", "m", "1", "Enter"):
-        page.keyboard.press(key)
+    expect(row(page, "plus près").locator("[aria-pressed=true]")).to_have_text("2")
+    press(page, letter(page, "plus près"), "m", "1", "Enter", "Enter")
     saved(page)
-    assert by_hand(course) == {"awa": 1, "twin": 1}
+    assert by_hand(course)["late"] == 1
 
 
-def test_keys_typed_during_a_slow_save_land_on_the_answer_in_view(tab, course):
-    page = written(tab, "plus petite")
-    for key in ("1", "Enter", "c"):
-        page.keyboard.press(key)
+def test_a_phone_marks_by_touch_and_only_what_it_has_shown(tab, course):
+    page = tab()
+    page.set_viewport_size({"width": 360, "height": 500})
+    page.locator("#menu").get_by_role("button", name="La meilleure des deux").click()
+    assert page.evaluate("[scrollY, document.documentElement.scrollWidth]") == [0, 360]
+    press(page, "Space")
+    expect(page.locator("#status")).to_contain_text("Only the answers that you have scrolled past")
+    expect(page.locator(".score").last).to_have_text("–")
+    page.get_by_role("button", name="Full marks").click()
+    row(page, "Je ne sais pas").get_by_role("button", name="None").click()
+    page.get_by_role("button", name="Save, and next").click()
+    saved(page)
+    assert by_hand(course) == {"awa": 1, "twin": 1, "pasted": 1, "late": 1, "0042": 0}
+
+
+def test_keys_typed_during_a_slow_save_land_on_the_screen_in_view(tab, course):
+    page = written(tab)
     session = page.context.new_cdp_session(page)
-    for key, code in (("é", "Digit2"), ("à", "Digit0")) * 4:  # As an AZERTY keyboard sends them.
+
+    def azerty(key, code):
         session.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "code": code, "text": key})
+
+    azerty("é", "Digit2")
+    press(page, "Enter", "s", "c")
+    for key, code in (("é", "Digit2"), ("à", "Digit0")) * 4:
+        azerty(key, code)
         page.wait_for_timeout(70)
-    shown = page.locator("#text").inner_text()
-    page.keyboard.press("Enter")
+    student = page.evaluate("chosen.members[0].student")
+    press(page, "Enter", "Enter")
     saved(page)
-    assert by_hand(course) == {"awa": 0.5, "twin": 0.5}
-    marks = {who: own_mark(course, who, "c-redaction") for who in ("awa", "late", "0042", "pasted")}
-    (commented,) = (mark for mark in marks.values() if mark["member"]["comment"])
-    assert commented["member"]["comment"] == "éà" * 4 and shown[:4] in commented["html"]
+    assert set(by_hand(course).values()) == {0.5}
+    assert own_mark(course, student, "a-test", "mse_A")["member"]["comment"] == "éà" * 4
+    assert own_mark(course, "awa", "c-redaction")["member"]["comment"] == ""
 
 
 def test_a_comment_outlasts_a_reload_and_enter_an_error(tab, course):
-    page = written(tab, "plus près")
-    page.keyboard.press("c")
+    page = written(tab)
+    press(page, letter(page, "plus près"), "c")
     page.keyboard.type("Citez les deux")
     page.reload()
-    expect(page.locator("#comment")).to_have_value("Citez les deux")
-    for key in ("m", "7", "Enter"):
-        page.keyboard.press(key)
-    expect(page.locator("#status")).to_contain_text("not a mark from 0 to 1")
+    expect(row(page, "plus près")).to_contain_text("Citez les deux")
+    press(page, letter(page, "plus près"), "m", "7", "Enter", "Enter")
+    expect(page.locator("#status")).to_contain_text("not a number from 0 to")
     page.evaluate("window.isOffline = true")
-    for key in ("Backspace", "1", "Enter"):
-        page.keyboard.press(key)
+    press(page, "m", "1", "Enter", "Enter")
     expect(page.locator("#unsaved")).to_contain_text("Not saved yet: 1 answer")
     page.evaluate("window.isOffline = false")
     page.get_by_role("button", name="Go there").click()
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     saved(page)
-    expect(page.locator("#text")).not_to_contain_text("plus près")
     member = own_mark(course, "late", "c-redaction")["member"]
-    assert (member["score"], member["comment"]) == (1, "Citez les deux")
+    assert (member["score"], member["comment"], by_hand(course)) == (1, "Citez les deux", {"late": 1})
 
 
 def test_two_assistants_are_steered_apart_and_see_each_other(tab, course):
     first, second = tab(), tab()
     expect(first.locator("#progress-text")).to_contain_text("1 colleague")
-    assert first.locator("#text").inner_text() != second.locator("#text").inner_text()
-    first.keyboard.press("1")
-    expect(second.locator("#progress-text")).to_contain_text("1 / 6")
-    assert first.locator("#text").inner_text() != second.locator("#text").inner_text()
+    expect(second.locator(".row").first).to_be_visible()
+    assert first.locator("#answers").inner_text() != second.locator("#answers").inner_text()
+    press(first, "1", "Enter")
+    expect(second.locator("#progress-text")).to_contain_text("2 / 6")
+
+
+def test_a_comment_does_not_make_a_colleagues_mark_count_as_seen(tab, course):
+    first, second = written(tab), written(tab)
+    own = letter(first, "plus près")
+    press(second, own, "c", "B")
+    press(first, own, "Space", "Enter")
+    saved(first)
+    press(second, "Escape", "Enter")
+    saved(second)
+    assert own_mark(course, "late", "c-redaction")["member"]["comment"] == "B"
+    assert by_hand(course) == {"late": 1}
 
 
 def test_a_second_save_is_taken_only_if_it_agrees(tab, course):
-    first, second = written(tab, "plus près"), written(tab, "plus près")
-    for key in "12":
-        first.keyboard.press(key)
+    first, second = written(tab), written(tab)
+    press(second, letter(second, "plus près"), "c", "B")
+    press(first, "Space", "Enter")
     saved(first)
-    second.keyboard.press("1")
-    expect(second.locator("#theirs")).to_contain_text("saved first: 1.")
-    expect(second.locator("#mark")).to_have_value("0.5")
-    assert by_hand(course) == {"late": 1}
-    second.keyboard.press("2")
+    press(second, "Escape", "Escape", "Space", letter(second, "plus près"), "Enter")
+    second.get_by_role("button", name="Go there").click()
+    expect(second.locator(".row")).to_have_count(1)
+    expect(second.locator(".row")).to_contain_text("A colleague saved first: 1.")
+    assert set(by_hand(course).values()) == {1}
+    second.get_by_role("button", name="Replace with mine").click()
     saved(second)
-    expect(second.locator("#conflict")).to_be_hidden()
-    second.keyboard.press("0")
-    saved(second)
-    first.keyboard.press("1")
-    first.get_by_role("button", name="Replace with mine").click()
-    saved(first)
-    assert by_hand(course) == {"late": 0.5}
+    member = own_mark(course, "late", "c-redaction")["member"]
+    assert (member["score"], member["comment"]) == (0, "B")
 
 
-def test_one_key_marks_an_answer_that_could_not_be_read(tab, course):
+def test_one_key_marks_the_answers_that_could_not_be_read(tab, course):
     assert exported(course)["doubt"]["score"] == ""
     page = tab("La droite A")
-    expect(page.locator("#text")).to_contain_text("mse_A = 0,125 ou 0,5")
-    expect(page.locator("#who")).to_contain_text("2 students")
+    twins = page.locator(".answer", has_text="mse_A = 0,125 ou 0,5")
+    expect(twins).to_contain_text("2 students")
     expect(page.locator("#model")).to_contain_text("0,125")
-    page.keyboard.press("2")
-    page.keyboard.press("0")
+    press(page, "0")
+    twins.get_by_role("button", name="Half").click()
+    press(page, "Enter")
     expect(page.locator("#prompt")).to_contain_text("Justifiez")
     saved(page)
     assert [exported(course)[who]["score"] for who in ("doubt", "doubt2", "doubt3")] == ["8.5", "8.5", "8.0"]
     page.get_by_role("button", name="History").click()
-    page.locator("#acts tr", has_text="2 students").get_by_role("button", name="Undo").click()
+    page.locator("#acts tr", has_text="3 students").get_by_role("button", name="Undo").click()
     saved(page)
-    assert [exported(course)[who]["score"] for who in ("doubt", "doubt3")] == ["", "8.0"]
+    assert [exported(course)[who]["score"] for who in ("doubt", "doubt3")] == ["", ""]
+
+
+def test_a_wrong_value_holds_up_no_mark_and_can_be_paid(tab, course):
+    give(course, "0042", "c-redaction", "0")
+    assert exported(course)["0042"]["score"] == "8.0"
+    page = tab("Wrong values")
+    row(page, "meilleure = A").get_by_role("button", name="Half").click()
+    press(page, "Enter")
+    saved(page)
+    assert exported(course)["0042"]["score"] == "8.5"
+
+
+def test_what_an_appeal_decided_stays_with_its_student(tab, course):
+    give(course, "awa", "c-redaction", "1", comment="Vu votre certificat médical.", reason="Appeal")
+    page = written(tab)
+    page.evaluate("show(question, question.groups)")
+    expect(page.locator("#comments")).to_be_empty()
+    press(page, "0", "c", "N", "Enter", "Enter")
+    saved(page)
+    members = [own_mark(course, who, "c-redaction")["member"] for who in ("awa", "twin")]
+    assert [(each["score"], each["comment"]) for each in members] == [
+        (1, "Vu votre certificat médical."),
+        (0, "N"),
+    ]
+
+
+def test_an_imported_comment_is_not_offered_for_others(tab, course):
+    column = next(
+        name for name in read_csv(sheet(course, {}))[0] if "c-redaction" in name and "comment" in name
+    )
+    regcourse(course, "import", "seance5", sheet(course, {"awa": {column: "Vu votre certificat."}}))
+    page = tab("La meilleure des deux")
+    expect(page.locator(".row")).to_have_count(5)
+    expect(page.locator("#comments")).to_be_empty()
+
+
+def test_a_groups_mark_that_meets_an_appeal_goes_to_the_others(tab, course):
+    page = written(tab)
+    press(page, "0")
+    give(course, "awa", "c-redaction", "1", reason="Appeal")
+    press(page, "Enter")
+    expect(page.locator("#unsaved")).to_be_visible()
+    page.evaluate("queue")
+    page.get_by_role("button", name="Go there").click()
+    page.get_by_role("button", name="Keep theirs").click()
+    saved(page)
+    assert by_hand(course) == {"awa": 1, "twin": 0, "pasted": 0, "late": 0, "0042": 0}
+
+
+def test_an_option_that_is_taken_shows_rightly_in_a_colleagues_tab(tab, course, restored):
+    first, second, third = (tab("Need attention") for _ in range(3))
+    expect(card(first, "differing").locator(".diff")).to_contain_text("def calculer_mse")
+    card(third, "differing").get_by_label("Comment").fill("Le premier.")
+    card(first, "differing").get_by_role("button", name="Mark ex2.ipynb").click()
+    saved(first)
+    expect(card(second, "Settled")).to_have_count(1)
+    expect(second.locator("#menu button").first).to_have_text("Need attention1")
+    expect(second.locator("#attention")).not_to_contain_text("regcourse grade")
+    card(third, "differing").get_by_role("button", name="Mark ancien.ipynb").click()
+    third.get_by_role("button", name="Replace with mine").click()
+    saved(third)
+    assert exported(course)["two"]["score"] == "7.0"
+
+
+def test_an_appeal_keeps_the_rubric_and_a_refused_one_its_reason(tab, course):
+    give(course, "late", "c-redaction", "0")
+    page = tab("Find a student")
+    page.keyboard.type("late")
+    press(page, "Enter")
+    own = page.locator(".own", has_text="plus près")
+    for reason, ticked in (("Refused on 20 January", []), ("Granted after all", [1])):
+        own.get_by_text("Change").click()
+        for line in ticked:
+            own.get_by_role("checkbox").nth(line).check()
+        own.get_by_label("Reason").fill(reason)
+        press(page, "Enter")
+        expect(page.locator("#student .acts")).to_contain_text(reason)
+    member = own_mark(course, "late", "c-redaction")["member"]
+    assert (member["score"], member["ticks"]) == (0.5, [False, True])
+    assert "Refused on 20 January" in regcourse(course, "history", "seance5", "late").text
+
+
+def test_a_long_history_says_where_it_stops(tab, course):
+    desk, member = desk_of(course), own_mark(course, "late", "c-redaction")["member"]
+    for rank in range(102):
+        (member,) = desk.mark(EX2, "c-redaction", [member], str(rank % 2))["members"]
+    page = tab("History")
+    expect(page.locator("#acts")).to_contain_text("These are the latest 100 changes.")
+    page.get_by_role("button", name="Show all").click()
+    expect(page.locator("#acts tr")).to_have_count(103)
 
 
 def test_an_appeal_changes_a_mark_with_its_reason_and_redoes_the_feedback(tab, course):
@@ -223,13 +367,13 @@ def test_an_appeal_changes_a_mark_with_its_reason_and_redoes_the_feedback(tab, c
     page.keyboard.press("Enter")
     expect(page.locator("#total")).to_contain_text("8 / 19")
     expect(page.locator("#student")).to_contain_text("Je ne sais pas.")
-    row = page.locator(".own", has_text="meilleure = A")
-    row.get_by_text("Change").click()
-    row.get_by_label("Mark").fill("1")
-    row.get_by_label("Comment").fill("Votre choix est défendable.")
+    own = page.locator(".own", has_text="meilleure = A")
+    own.get_by_text("Change").click()
+    own.get_by_label("Mark").fill("1")
+    own.get_by_label("Comment").fill("Votre choix est défendable.")
     page.keyboard.press("Enter")
     assert by_hand(course, "c-test") == {}
-    row.get_by_label("Reason").fill("Appeal of 20 January")
+    own.get_by_label("Reason").fill("Appeal of 20 January")
     page.keyboard.press("Enter")
     expect(page.locator("#total")).to_contain_text("9 / 19")
     page.get_by_role("button", name="Redo their feedback").click()
@@ -241,15 +385,31 @@ def test_an_appeal_changes_a_mark_with_its_reason_and_redoes_the_feedback(tab, c
     expect(page.locator("#total")).to_contain_text("8 / 19")
 
 
+def type_in_formgrader(page, box, text):
+    with page.expect_response(lambda response: response.url.endswith("/review-formgrader")):
+        page.locator(box).fill(text)
+        page.keyboard.press("Tab")
+
+
+def test_an_old_formgrader_tab_puts_no_mark_back(tab, course, served):
+    page = tab()
+    page.goto(served[1] + formgrader_page(course, "late"))
+    page.wait_for_load_state("networkidle")
+    give(course, "late", "c-redaction", "1", comment="Bien.")
+    type_in_formgrader(page, "#c-redaction_extra_credit", "0,25")
+    type_in_formgrader(page, "#c-redaction-comment", "Autre.")
+    expect(page.locator("#not-saved")).to_contain_text("“Autre.”. A colleague saved first")
+    expect(page.locator("#c-redaction-comment")).to_have_value("Bien.")
+    assert by_hand(course) == {"late": 1}
+    assert stored_marks(course, "extra_credit")["late", EX2, "c-redaction"] == 0.25
+
+
 def test_formgraders_marks_and_comments_are_in_the_history(tab, course, served):
     page = tab()
-    copy = own_mark(course, "broken", "c-redaction")["member"]["copy"]
-    page.goto(f"{served[1]}formgrader/submissions/{copy}/")
+    page.goto(served[1] + formgrader_page(course, "broken"))
     page.wait_for_load_state("networkidle")
-    for box, text, kind in (("#c-test", "0,5", "grade"), ("#c-redaction-comment", "Illisible.", "comment")):
-        with page.expect_response(lambda response, kind=kind: f"/api/{kind}/" in response.url):
-            page.locator(box).fill(text)
-            page.keyboard.press("Tab")
+    type_in_formgrader(page, "#c-test", "0,5")
+    type_in_formgrader(page, "#c-redaction-comment", "Illisible.")
     said = regcourse(course, "history", "seance5", "broken").text
     assert "Formgrader" in said and "c-test: mark none → 0.5 / 1" in said and "→ “Illisible.”" in said
     regcourse(course, "feedback", "seance5")
@@ -259,8 +419,8 @@ def test_formgraders_marks_and_comments_are_in_the_history(tab, course, served):
 
 
 def test_a_pasted_picture_and_a_long_formula_fit_both_pages(tab, course):
-    page = written(tab, "ma feuille")
-    expect(page.locator("#pictures img")).to_have_js_property("naturalWidth", 900)
+    page = tab("La meilleure des deux")
+    expect(page.locator("#answers img")).to_have_js_property("naturalWidth", 900)
     give(course, "pasted", "c-redaction", "1", comment=f"Oui : {LONG_FORMULA}")
     regcourse(course, "feedback", "seance5", "--solutions")
     page.set_viewport_size({"width": 390, "height": 800})
@@ -271,54 +431,49 @@ def test_a_pasted_picture_and_a_long_formula_fit_both_pages(tab, course):
 
 
 def test_a_save_whose_reply_a_reload_cut_off_counts_as_saved(tab, course):
-    page = written(tab, "plus près")
+    page = written(tab)
     name = page.evaluate("window.losesReplies = true, window.onbeforeunload = null, PAGE")
-    for key in ("1", "Enter", "c", "B"):
-        page.keyboard.press(key)
+    press(page, "1", "Enter", "s", "c", "B")
     page.wait_for_function("() => window.isReplyLost")
     page.reload()
-    expect(page.locator("#comment")).to_have_value("B")
-    expect(page.locator("#strip .done")).to_have_count(1)
+    expect(page.locator(".row").first).to_contain_text("“B”")
+    saved(page)
     expect(page.locator("#unsaved")).to_be_hidden()
-    assert page.evaluate("PAGE") == name
-    page.locator("#strip .done").click()
-    expect(page.locator("#mark")).to_have_value("0.5")
-    expect(page.locator("#earlier")).to_have_text("")
+    expect(page.locator("#progress-text")).to_contain_text("4 / 6")
+    assert page.evaluate("PAGE") == name and len(desk_of(course).history()["acts"]) == 1
 
 
 def test_a_refusal_outlasts_a_reload(tab, course):
     page = tab("La droite A")
-    expect(page.locator("#who")).to_contain_text("2 students")
-    for student in ("doubt", "doubt2"):
-        give(course, student, "a-test", "1", "mse_A")
-    page.keyboard.press("0")
+    expect(page.locator(".row")).to_have_count(2)
+    give(course, "doubt", "a-test", "1", "mse_A")
+    press(page, "0", "Enter")
     page.get_by_role("button", name="Go there").click()
     page.reload()
-    expect(page.locator("#theirs")).to_contain_text("saved first: 1.")
-    expect(page.locator("#strip .unsaved")).to_have_count(1)
+    expect(page.locator(".row")).to_contain_text("saved first: 1")
     page.get_by_role("button", name="Keep theirs").click()
-    expect(page.locator("#rulings [aria-pressed=true]")).to_contain_text("Right")
+    expect(page.locator(".row")).to_contain_text("Some of these copies already have 1")
+    assert [exported(course)[who]["score"] for who in ("doubt", "doubt2", "doubt3")] == ["9.0", "", "8.0"]
 
 
 @pytest.fixture
-def rescaled(course, graded_class):
-    """For a test that builds again: the served folder is put back after it."""
+def restored(course, graded_class):
+    """For a test that builds or grades again: the served folder is put back after it."""
     yield course
     shutil.copytree(graded_class, course, dirs_exist_ok=True)
 
 
-def test_a_mark_typed_under_other_points_is_asked_for_again(tab, rescaled):
-    page = written(tab, "plus près")
-    double_the_written_question(rescaled)
-    desk_of(rescaled).regrade({"late"})
-    for key in ("c", "B", "Escape", "m", "1", "Enter"):
-        page.keyboard.press(key)
+def test_a_mark_typed_under_other_points_is_asked_for_again(tab, course, restored):
+    page = written(tab)
+    double_the_written_question(course)
+    desk_of(course).regrade({"late"})
+    press(page, letter(page, "plus près"), "c", "B", "Escape", "m", "1", "Enter", "Enter")
     page.get_by_role("button", name="Go there").click()
     page.evaluate("queue")
     page.reload()
-    expect(page.locator("#earlier")).to_contain_text("you typed 1 out of 1, and it is now out of 2")
+    expect(page.locator(".row")).to_contain_text("you typed 1 out of 1, and it is now out of 2")
     expect(page.locator("#mark")).to_have_value("")
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     saved(page)
-    member = own_mark(rescaled, "late", "c-redaction")["member"]
+    member = own_mark(course, "late", "c-redaction")["member"]
     assert (member["score"], member["comment"]) == (None, "B")

@@ -1,5 +1,6 @@
 """From what a student handed in for one notebook to its marks, or to a question for the assistant."""
 
+import difflib
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -14,6 +15,7 @@ from ...sandbox.process import Abandoned, Disturbed, StudentProcess
 from ..recognise.inventory import FoundCopy, Inventory
 from ..recognise.repair import repair
 from ..record.findings import Graded, conclude
+from ..record.handwork import LONGEST_TEXT_KEPT
 from ..run import answers, data_sets, personal_numbers
 from .parts import open_parts
 
@@ -109,15 +111,12 @@ def _copies_to_mark(copies: list[FoundCopy]) -> list[FoundCopy]:
     return chosen
 
 
-def _answered(copy: FoundCopy) -> set[str]:
-    steps = (step for step in copy.repaired.steps if step.is_work and step.written.strip())
-    return {step.cell.id for step in steps if step.cell and not isinstance(step.cell, Identity)}
-
-
 def _fuller_checkpoints(checkpoints: list[FoundCopy], copies: list[FoundCopy]) -> list[FoundCopy]:
     """Jupyter may have kept answers that the notebook has lost, or never had."""
-    most = max(((len(_answered(copy)), bool(copy.repaired.work)) for copy in copies), default=(0, False))
-    return [copy for copy in checkpoints if (len(_answered(copy)), bool(copy.repaired.work)) > most]
+    most = max(
+        ((len(copy.repaired.answered), bool(copy.repaired.work)) for copy in copies), default=(0, False)
+    )
+    return [copy for copy in checkpoints if (len(copy.repaired.answered), bool(copy.repaired.work)) > most]
 
 
 def _problems(notebook: Notebook, inventory: Inventory, copies: list[FoundCopy]) -> list[Notice]:
@@ -157,6 +156,15 @@ def _evidence(
     )
 
 
+def _differences(copies: list[FoundCopy]) -> str:
+    work = [(copy.file, "\n".join(copy.repaired.work)[:LONGEST_TEXT_KEPT].splitlines()) for copy in copies]
+    diffs = (
+        difflib.unified_diff(work[0][1], lines, work[0][0], file, n=1, lineterm="")
+        for file, lines in work[1:]
+    )
+    return "\n".join(line for diff in diffs for line in diff if not line.startswith("@@"))
+
+
 def decide(
     notebook: Notebook,
     inventory: Inventory,
@@ -190,7 +198,7 @@ def decide(
 
     problems = list(dict.fromkeys(problems))
     record = unknown(notebook, _evidence(problems, list(options), copies, inventory), problems)
-    record.options = list(options)
+    record.options, record.differences = list(options), _differences(copies[:MOST_COPIES_MARKED])
     if decision and (chosen := decision.option_in(record)):
         own = options[chosen].record
         own.problems, own.evidence, own.options, own.chosen = (

@@ -33,7 +33,7 @@ class Overtaken(CourseError):
     """Someone else has since saved something different."""
 
 
-def _same(one: object, other: object) -> bool:
+def is_same(one: object, other: object) -> bool:
     if isinstance(one, float | int) and isinstance(other, float | int):
         return abs(one - other) < SAME_MARK
     return one == other
@@ -41,9 +41,9 @@ def _same(one: object, other: object) -> bool:
 
 def merged(seen: Value, wanted: Value, now: Value) -> Value:
     """What to keep, when a person who saw one value wants another, and a third may be there by now."""
-    if _same(wanted, now) or _same(wanted, seen):
+    if is_same(wanted, now) or is_same(wanted, seen):
         return now
-    if _same(now, seen):
+    if is_same(now, seen):
         return wanted
     raise Overtaken("Not saved: it has changed elsewhere.")
 
@@ -111,17 +111,19 @@ class Editor:
         students, notebooks = {slot.student for slot in slots}, {slot.notebook for slot in slots}
         self._copies = self._store.load(self.transaction, list(students), list(notebooks)) if slots else {}
 
-    def _read(self, slot: Slot) -> Given:
-        if not slot.is_on_a_copy:
-            return self._read_choice(slot)
+    def given(self, slot: Slot) -> Given:
+        """What one of the slots that were loaded holds."""
         copy = self._copies.get((slot.student, slot.notebook))
         is_asked = copy and (slot.cell == WHOLE or slot.cell in copy.worths)
-        if not (copy and is_asked and copy.slot(slot.cell, slot.answer) == slot):
+        if not slot.is_on_a_copy:
+            self._held[slot] = self._read_choice(slot)
+        elif copy and is_asked and copy.slot(slot.cell, slot.answer) == slot:
+            self._held[slot] = copy.given(slot.cell, slot.answer)
+        else:
             raise CourseError(f"Nothing was changed: an answer to {slot.question} is no longer the same.")
-        return copy.given(slot.cell, slot.answer)
+        return self._held[slot]
 
-    def read(self, slots: Iterable[Slot]) -> dict[Slot, Given]:
-        slots = list(slots)
+    def load(self, slots: list[Slot]) -> None:
         self._load(on_copies := [slot for slot in slots if slot.is_on_a_copy])
         on_paper = (slot for slot in on_copies if slot.basis == NO_WORK)
         if lacking := {
@@ -129,8 +131,10 @@ class Editor:
         }:
             self._give_blank_copies(lacking)
             self._load(on_copies)
-        self._held = {slot: self._read(slot) for slot in slots}
-        return dict(self._held)
+
+    def read(self, slots: Iterable[Slot]) -> dict[Slot, Given]:
+        self.load(slots := list(slots))
+        return {slot: self.given(slot) for slot in slots}
 
     def worth(self, slot: Slot) -> float:
         if slot.kind == "ruling":
@@ -141,6 +145,8 @@ class Editor:
         self, values: dict[Slot, Given], origin: Origin, reason: str = "", undoes: int | None = None
     ) -> list[Change]:
         changed = {slot: given for slot, given in values.items() if given != self._held[slot]}
+        if reason and origin == "review" and undoes is None and not changed:  # An appeal that was refused.
+            changed = dict(list(values.items())[:1])
         changes = [Change(slot, self._held[slot], given, self.worth(slot)) for slot, given in changed.items()]
         for slot, given in changed.items():
             if slot.is_on_a_copy:

@@ -1,14 +1,19 @@
-"""Puts what is saved in Formgrader into the history, in a server that also serves the review page."""
+"""Formgrader's saves, in a server that also serves the review page: checked, and kept in the history."""
 
 import sqlalchemy as sa
 from msgspec.structs import replace
 from nbgrader import api
+from sqlalchemy.orm import Session
 
-from ..gradebook import Transaction
+from ...model.course import Course
+from ...model.errors import CourseError
+from ..gradebook import Gradebook, Transaction
 from ..tables import JUDGEMENTS
 from . import history
 from .history import Change
 from .saving import Copies
+
+Typed = float | str | None
 
 
 def _note(mapper: object, connection: sa.Connection, saved: api.Grade | api.Comment) -> None:
@@ -38,6 +43,36 @@ def _note(mapper: object, connection: sa.Connection, saved: api.Grade | api.Comm
         history.add(
             transaction, assignment, [Change(copy.slot(cell), old, new, copy.worth(cell))], "Formgrader"
         )
+
+
+def _stored(field: str, value: Typed) -> Typed:
+    """The page sends numbers as text, and an empty box as it likes."""
+    if value is None or value == "":
+        return None
+    return str(value) if field == "manual_comment" else round(float(value), 6)
+
+
+def save(course: Course, row_id: str, changes: dict[str, Typed], seen: dict[str, Typed]) -> dict[str, object]:
+    """Only the fields changed, and none if one has moved since it was shown. Returns what is then stored."""
+    with (
+        Gradebook(course).transaction(writing=True) as transaction,
+        Session(transaction.connection) as session,
+    ):
+        row = session.get(api.Grade, row_id) or session.get(api.Comment, row_id)
+        if row is None or not all(hasattr(row, field) for field in changes):
+            raise CourseError("Not saved: this question is gone. Reload the page.")
+        try:
+            wanted = {field: _stored(field, value) for field, value in changes.items()}
+            allowed = {field: (wanted[field], _stored(field, seen.get(field))) for field in wanted}
+        except ValueError as error:
+            raise CourseError("Not saved: type a number, such as 1,5.") from error
+        is_refused = any(_stored(field, getattr(row, field)) not in allowed[field] for field in wanted)
+        for field, value in () if is_refused else wanted.items():
+            setattr(row, field, value)
+        if isinstance(row, api.Grade):
+            row.needs_manual_grade = row.manual_score is None and row.auto_score is None
+        session.flush()
+        return {"row": row.to_dict(), "is_refused": is_refused}
 
 
 def keep_history() -> None:

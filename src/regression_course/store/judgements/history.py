@@ -85,6 +85,19 @@ def move(
             transaction.put(HISTORY, **{**row._asdict(), "change": text})
 
 
+def decided_alone(transaction: Transaction, assignment: str) -> set[Slot]:
+    """What was given to one student, and not to all who wrote the same. An imported comment may be either."""
+    is_an_appeal = (HISTORY.c.origin == "review") & (HISTORY.c.reason != "")
+    query = sa.select(HISTORY.c.origin, HISTORY.c.change).where(
+        HISTORY.c.assignment == assignment, is_an_appeal | HISTORY.c.origin.in_(["Formgrader", "import"])
+    )
+    rows = transaction.connection.execute(query)
+    changes = ((origin, msgspec.json.decode(text, type=Change)) for origin, text in rows)
+    return {
+        each.slot for origin, each in changes if origin != "import" or each.new.comment != each.old.comment
+    }
+
+
 def acts(
     transaction: Transaction,
     assignment: str,

@@ -1,290 +1,209 @@
-// Marking one question's answers. The page moves at once, so a key always acts on the answer in view.
-let question = null, group = null, seenOnArrival = [], colleagues = [];
-const saving = new Map();  // by answer: how many of its saves are on their way
-const failures = new Map();  // by answer: why its last save failed
-const MOST_SQUARES = 120, MOST_COMMENTS = 12;  // What fits above and beside an answer.
+// Drawing a screen of answers, and marking them: all at once, then the exceptions.
+const LETTERS = "sdfghjkl";  // They are in the same place on AZERTY and QWERTY keyboards.
+const HALVES = { KeyQ: 1.5, KeyW: 2.5, KeyE: 3.5, KeyR: 4.5, KeyT: 5.5 };  // Each sits between two digits, in the row below.
+const MOST_COMMENTS = 8;
 const RULINGS = [["1", "Right", 1], ["2", "Half", 0.5], ["0", "Wrong", 0]];
+let chosen = null;  // the answer that keys act on, or null for all
+let exceptions = new Set(), markedTogether = new Set(), rows = new Map();
 
-// A part that is to be read has a step for each of its open answers, with points of its own.
-const askedOf = (asked, answers) => answers.asked ?? asked;
-const inView = () => askedOf(question, group);
-const partOf = (answers) => answers.part || answers.key;
-const stepsOf = (asked, answers) => asked.groups.filter((each) => partOf(each) === partOf(answers));
+const isRead = (answers) => rows.get(answers).getBoundingClientRect().bottom + scrollY <= Math.max(readDownTo, scrollY + innerHeight) + 1;
+const together = () => onScreen.filter((answers) => !answers.is_alone && !exceptions.has(answers));
+const targets = () => chosen ? [chosen] : together().filter(isRead);
+const scoreOf = (answers) => markIn(valueOf(question, answers).mark, askedOf(question, answers).points);
+const isFull = (answers) => isSameScore(scoreOf(answers), askedOf(question, answers).points);
 // A row keeps the entries that the grader found right.
-const ruling = (share) => Math.max(share * inView().points, inView().found);
+const ruling = ({ points, found }, share) => Math.max(share * points, found ?? 0);
 
-const keyOf = (asked, answers) => `${asked.key} ${answers.key}`;
-const here = () => section === "question" && group ? keyOf(question, group) : "";
-const typedHere = () => drafts[here()]?.typed ?? {};
-const scoresOf = (members) => [...new Set(members.map((member) => member.score))];
-const tickBoxes = () => [...$("rubric").querySelectorAll("input")];
-const isUnsaved = (key) => key in drafts && !saving.get(key) && (failures.has(key) || key !== here());
-
-function isDone(asked, answers) {
-  const onItsWay = saving.size && saving.has(keyOf(asked, answers)) ? drafts[keyOf(asked, answers)]?.typed.mark : undefined;
-  return onItsWay === undefined ? answers.members.every((member) => member.score !== null) : onItsWay.trim() !== "";
+function ticksOf(answers) {
+  return valueOf(question, answers).ticks ?? askedOf(question, answers).rubric.map(() => isFull(answers));
 }
 
-const doneIn = (asked) => !asked.groups ? asked.done : asked.count - new Set(asked.groups.filter((answers) => !isDone(asked, answers)).map(partOf)).size;
+function withTicks({ rubric }, ticks) {
+  return { ticks, mark: String(+rubric.reduce((sum, line, rank) => sum + (ticks[rank] ? line.points : 0), 0).toFixed(6)) };
+}
 
-function reconcileAnswers() {
-  if (!Object.keys(drafts).length) return;
-  for (const asked of overview.questions) {
-    for (const answers of asked.groups ?? []) {
-      const key = keyOf(asked, answers);
-      if (!drafts[key] || saving.has(key)) continue;
-      const isChanged = reconcile(key, answers.members, askedOf(asked, answers).points), kept = drafts[key];
-      if (!kept) failures.delete(key);
-      else if (restored.has(key) || isChanged) {
-        const isOvertaken = marksInWords(kept.seen) !== marksInWords(answers.members);
-        failures.set(key, { now: isOvertaken ? structuredClone(answers.members) : null });
-      }
-      if (isChanged && key === here()) {
-        seenOnArrival = kept?.seen ?? structuredClone(answers.members);
-        drawBoxes();
-      }
-    }
+// Each of these says what an answer is given, or nothing if it does not apply to it.
+const allOrNothing = (isAll) => (asked) => asked.rubric.length ? withTicks(asked, asked.rubric.map(() => isAll)) : { mark: String(ruling(asked, +isAll)), ticks: null };
+const ruled = (share) => (asked) => asked.answer && { mark: String(ruling(asked, share)), ticks: null };
+const ticked = (line, isMet) => (asked, answers) => line < asked.rubric.length && withTicks(asked, ticksOf(answers).with(line, isMet));
+const inPoints = (points) => (asked) => (points <= asked.points || points === 1) && { mark: String(Math.min(points, asked.points)), ticks: null };
+const halfway = (points) => (asked) => !asked.answer && !asked.rubric.length && inPoints(points)(asked);
+
+function give(what, to = targets()) {
+  for (const answers of to) {
+    const typed = what(askedOf(question, answers), answers);
+    if (!typed) continue;
+    edit(question, answers, typed);
+    if ("mark" in typed) (chosen ? exceptions : markedTogether).add(answers);
   }
+  if (!chosen && to.length < together().length) say("Only the answers that you have scrolled past were marked.", true);
+  drawMarks();
 }
 
-function drawStrip() {
-  const all = question.groups ?? [], first = Math.max(0, all.indexOf(group) - all.indexOf(group) % MOST_SQUARES);
-  $("strip").replaceChildren(...all.slice(first, first + MOST_SQUARES).map((answers, rank) => {
-    const key = keyOf(question, answers), index = first + rank;
-    const state = isUnsaved(key) ? "unsaved" : isDone(question, answers) ? "done" : colleagues.includes(key) ? "colleague" : "";
-    return element("button", {
-      className: state, ariaCurrent: String(answers === group), tabIndex: -1,
-      title: `Answer ${index + 1}${state === "colleague" ? ": a colleague is on it" : ""}`,
-      onmousedown: (event) => { event.preventDefault(); show(question, answers); },
-    });
-  }));
-  const jump = (label, answers) => answers ? element("a", { onmousedown: () => show(question, answers) }, label) : "";
-  $("strip").prepend(jump("earlier", all[first - MOST_SQUARES]));
-  $("strip").append(jump("more", all[first + MOST_SQUARES]));
-  const uses = new Map();
-  for (const { members } of question.groups ?? []) {
-    for (const comment of new Set(members.map((member) => member.comment))) uses.set(comment, (uses.get(comment) ?? 0) + 1);
-  }
-  uses.delete("");
-  const commonest = new Set([...uses.keys()].sort((one, other) => uses.get(other) - uses.get(one)).slice(0, MOST_COMMENTS));
-  // On mouse down, because leaving the comment box saves it and redraws these buttons.
-  $("comments").replaceChildren(...[...uses.keys()].filter((text) => commonest.has(text)).map((text) => {
-    const reuse = (event) => { event.preventDefault(); $("comment").value = text; edit({ comment: text }); save(); };
-    return element("button", { onmousedown: reuse, onclick: (event) => event.detail || reuse(event) }, text);
-  }));
+function pressDigit(digit) {
+  const all = targets(), asked = all.length && askedOf(question, all[0]);
+  if (digit === 0) give(allOrNothing(false));
+  else if (all.some((answers) => askedOf(question, answers).answer)) digit <= 2 && give(ruled(digit === 1 ? 1 : 0.5));
+  else if (asked.rubric?.length) give(ticked(digit - 1, !all.every((answers) => ticksOf(answers)[digit - 1])));
+  else give(inPoints(digit));
 }
 
-function drawUnsaved() {
-  const lost = Object.keys(drafts).filter((key) => isUnsaved(key) && key !== here());
-  const elsewhere = !lost.length ? [] : overview.questions.flatMap((asked) =>
-    (asked.groups ?? []).filter((answers) => lost.includes(keyOf(asked, answers))).map((answers) => [asked, answers]));
-  $("unsaved").hidden = !elsewhere.length;
-  $("unsaved").replaceChildren(`Not saved yet: ${plural(elsewhere.length, "answer")}.`, button("Go there", () => show(...elsewhere[0])));
-}
-
-// What may change under the person's hands. It never touches the boxes in which they type.
-function drawNotices() {
-  const key = here(), seen = drafts[key]?.seen ?? seenOnArrival, refusal = failures.get(key)?.now;
-  const scores = scoresOf(group.members), isOvertaken = !saving.get(key) && marksInWords(seen) !== marksInWords(group.members);
-  $("earlier").textContent = [
-    drafts[key]?.warning ?? (isUnsaved(key) && !refusal && "Not saved yet: Enter saves it."),
-    colleagues.includes(key) && "A colleague is on this answer too.",
-    isOvertaken && !refusal && `A colleague has just saved: ${marksInWords(group.members)}.`,
-    group.earlier.length && scores.includes(null) && `Changed since it was marked ${group.earlier.join(", ")}.`,
-    scores.length > 1 && `Some of these copies already have ${scores.filter((score) => score !== null).map(figure).join(", ")}: a mark here goes to all of them.`,
-  ].filter(Boolean).join(" ");
-  $("conflict").hidden = !refusal;
-  if (refusal) $("theirs").textContent = `Not saved. A colleague saved first: ${marksInWords(refusal)}.`;
-}
-
-function drawBoxes() {
-  const typed = typedHere(), scores = scoresOf(group.members);
-  const stored = scores.length === 1 && scores[0] !== null ? figure(scores[0]) : "";
-  $("mark").value = typed.mark ?? stored;
-  $("comment").value = typed.comment ?? group.members.find((member) => member.comment)?.comment ?? "";
-  const met = typed.mark !== undefined ? typed.ticks : stored ? group.members.find((member) => member.ticks)?.ticks : null;
-  $("rubric").replaceChildren(...inView().rubric.map((point, index) => element(
-    "label", {}, element("kbd", {}, String(index + 1)), " ",
-    element("input", { type: "checkbox", checked: met?.[index] ?? markTyped() === inView().points, onchange: markFromTicks }),
-    element("b", {}, ` ${figure(point.points)} `), element("span", { innerHTML: point.text }))));
-  $("rulings").replaceChildren(...(inView().answer ? RULINGS : []).map(([key, label, share]) => {
-    const choice = button(element("kbd", {}, key), () => rule(share));
-    choice.append(` ${label}${ruling(share) > share * inView().points ? ` (keeps ${figure(ruling(share))})` : ""}`);
-    return Object.assign(choice, { ariaPressed: String(markTyped() === ruling(share)) });
-  }));
-}
-
-function drawWho() {
-  const names = $("show-names").checked && group.members.map((member) => member.name).join(", ");
-  $("who").textContent = `${group.part ? "Part" : "Answer"} ${[...new Set(question.groups.map(partOf))].indexOf(partOf(group)) + 1} of ${question.count} · ${names || plural(group.members.length, "student")}`;
-}
-
-function drawAnswer() {
-  drawWho();
-  $("text").innerHTML = group.html;
-  $("pictures").replaceChildren(...ownPictures(group.pictures));
-  $("note").textContent = group.note;
-  $("formgrader").href = formgraderAddress(group.members[0].copy);
-  $("steps").replaceChildren(...(group.asked ? stepsOf(question, group) : []).map((answers) =>
-    element("button", { innerHTML: answers.asked.prompt, ariaCurrent: String(answers === group), onclick: () => show(question, answers) })));
-  $("model-title").textContent = inView().answer ? "Right answer" : "Model answer";
-  $("model").innerHTML = group.model;
-  $("related").replaceChildren(...group.related.map(({ answers: values, count }) => element(
-    "p", {}, group.members.length > 1 && element("span", { className: "quiet" }, `${count} ×`),
-    ...values.map(([name, given, status]) => element(
-      "span", {}, element("code", {}, name), ` = ${given || "…"} `, element("span", { className: `verdict ${status}` }, status))))));
-  $("points").textContent = figure(inView().points);
-  drawBoxes();
-}
-
-// The next answer to do. Beside a colleague it is the middle of the longest run left, so that the two do not meet.
-function pick(asked, after) {
-  const all = asked.groups ?? [], start = all.indexOf(after) + 1;
-  const left = [...all.slice(start), ...all.slice(0, start)].filter((answers) => answers !== after && !isDone(asked, answers));
-  const isTaken = (answers) => colleagues.includes(keyOf(asked, answers));
-  if (after ? !left.length || !isTaken(left[0]) : !all.some(isTaken)) return left[0];
-  const runs = [[]];
-  for (const answers of left) isTaken(answers) ? runs.push([]) : runs.at(-1).push(answers);
-  const longest = runs.reduce((best, run) => run.length > best.length ? run : best);
-  return longest[Math.floor(longest.length / 2)];
-}
-
-function show(asked, answers) {
-  openSection("question");  // Leaving a box saves it, while its own answer is still the one in view.
-  question = asked;
-  group = answers ?? pick(asked) ?? asked.groups?.find((each) => !isDone(asked, each)) ?? asked.groups?.[0];
-  $("prompt").innerHTML = asked.prompt;
-  $("statement").replaceChildren(...asked.pictures.map((src) => element("img", { src, alt: "A picture of the statement" })));
-  $("no-answers").textContent = asked.groups ? "Nobody has written an answer to this question." : "Loading…";
-  $("no-answers").hidden = !!group;
-  $("answer").hidden = !group;
-  if (group) {
-    seenOnArrival = structuredClone(group.members);
-    drawAnswer();
-  }
-  moved();
-}
-
-// The number in the mark box: null if it is empty, and NaN if it is no mark.
-function markTyped() {
-  const text = $("mark").value.trim().replace(",", ".");
-  if (!text) return null;
-  return /^(\d+\.?\d*|\.\d+)$/.test(text) && +text <= inView().points + 1e-5 ? +text : NaN;
-}
-
-let isEdited = false;  // since the last save was asked for
-
-function edit(typed) {
-  isEdited = true;
-  draft(here(), seenOnArrival, inView().points, typed);
-}
-
-async function send(asked, answers, typed) {
-  const key = keyOf(asked, answers), { notebook } = asked, { cell, answer, points } = askedOf(asked, answers);
-  try {
-    if (!drafts[key]) return;  // A colleague's mark was kept in its place meanwhile.
-    const saved = await askToSave(key, typed, "mark", { notebook, cell, answer, points, members: drafts[key].seen, ...typed });
-    for (const member of saved.members) learn(saved.act, askedOf(asked, answers).key, member);
-    failures.delete(key);
-    if (key === here()) seenOnArrival = saved.members;
-    haveSeen(key, saved.members);
-    if (saving.get(key) === 1 && JSON.stringify(drafts[key]?.typed) === JSON.stringify(typed)) delete drafts[key];
-  } catch (error) {
-    failures.set(key, error);
-    if (error.now) error.message = `Not saved: a colleague saved first (${marksInWords(error.now)}). What you typed is kept.`;
-    throw error;
-  } finally {
-    if (saving.get(key) > 1) saving.set(key, saving.get(key) - 1);
-    else saving.delete(key);
-    keepDrafts();
-    applyNews();
-  }
-}
-
-// Returns false if the mark box holds no mark.
-function save() {
-  const key = here(), asked = question, answers = group;
-  if (!drafts[key] || (!isEdited && saving.get(key))) return true;
-  const typed = structuredClone(drafts[key].typed);
-  if (typed.mark !== undefined && Number.isNaN(markTyped())) {
-    say(`Not saved: “${typed.mark}” is not a mark from 0 to ${figure(inView().points)}.`, true);
-    return false;
-  }
-  isEdited = false;
-  saving.set(key, (saving.get(key) ?? 0) + 1);
-  enqueue(() => send(asked, answers, typed));
-  drawProgress();
-  return true;
-}
-
-function markFromTicks() {
-  const ticks = tickBoxes().map((box) => box.checked);
-  $("mark").value = String(+inView().rubric.reduce((sum, point, index) => sum + (ticks[index] ? point.points : 0), 0).toFixed(6));
-  edit({ mark: $("mark").value, ticks });
-  save();
-}
-
-function rule(share) {
-  $("mark").value = String(ruling(share));
-  edit({ mark: $("mark").value });
-  drawBoxes();
-  next();
-}
-
-function next() {
-  if (!save()) return;
-  const rank = overview.questions.indexOf(question);
-  const others = [...overview.questions.slice(rank + 1), ...overview.questions.slice(0, rank)];
-  const following = pick(question, group), asked = others.find((each) => each.groups ? pick(each) : each.done < each.count);
-  if (following) return show(question, following);
-  if (asked) return show(asked);
+function choose(answers) {
   document.activeElement.blur();
-  const left = overview.questions.reduce((sum, each) => sum + each.count - doneIn(each), 0);
-  const message = !isDone(question, group) ? "This is the last answer to mark." : left ? "Colleagues are on the answers that are left." : "All answers are marked.";
-  queue = queue.then(() => $("status").className || say(message));
+  chosen = answers;
+  if (answers) rows.get(answers).scrollIntoView({ block: "nearest" });
+  drawMarks();
+}
+
+// After a mark for all, an answer's letter gives it the opposite. Digits then act on that answer alone.
+function pressLetter(answers) {
+  choose(answers);
+  if (markedTogether.has(answers)) give(allOrNothing(!isFull(answers)));
+}
+
+// Buttons never take the focus, so that Space and Enter keep their meaning after a click.
+function tap(label, act, properties = {}) {
+  return element("button", { type: "button", tabIndex: -1, onmousedown: (event) => { event.preventDefault(); document.activeElement.blur(); }, onclick: act, ...properties }, ...[label].flat());
+}
+
+function drawButtons(answers) {
+  const asked = askedOf(question, answers), score = scoreOf(answers);
+  const own = (label, what, isOn, title = "") => tap(label, () => { choose(answers); give(what); }, { ariaPressed: String(isOn), title });
+  if (asked.answer) return RULINGS.map(([, label, share]) => own(label, ruled(share), score === ruling(asked, share), `${figure(ruling(asked, share))} / ${figure(asked.points)}`));
+  const lines = ticksOf(answers).map((isMet, line) => own(String(line + 1), ticked(line, !isMet), isMet, `Rubric line ${line + 1}`));
+  return [...(lines.length ? lines : [own("All", allOrNothing(true), isFull(answers))]), own("None", allOrNothing(false), score === 0)];
+}
+
+function drawNotices(answers) {
+  const key = keyOf(question, answers), kept = drafts[key], scores = scoresOf(answers.members);
+  if (kept?.theirs) {
+    const settle = (act) => { act(); shown.set(key, structuredClone(answers.members)); say(""); saveEdits(here().filter((other) => other !== key)); drawProgress(); };
+    return [`Not saved. A colleague saved first: ${marksInWords(kept.theirs)}. `,
+      tap("Keep theirs", () => settle(() => dropDraft(key))),
+      tap("Replace with mine", () => settle(() => noteOnDraft(key, { seen: kept.theirs, theirs: undefined })))];
+  }
+  const isOvertaken = !sending.has(key) && marksInWords(kept?.seen ?? shown.get(key)) !== marksInWords(answers.members);
+  return [[
+    kept?.warning ?? (hasFailed(key) && kept.error),
+    isTaken(question, answers) && "A colleague has this answer on screen too.",
+    isOvertaken && `A colleague has just saved: ${marksInWords(answers.members)}.`,
+    answers.is_alone && "Decided for this student alone: a mark for all leaves it out.",
+    answers.earlier.length && scores.includes(null) && `Changed since it was marked ${[...new Set(answers.earlier)].join(", ")}.`,
+    scores.length > 1 && `Some of these copies already have ${scores.filter((score) => score !== null).map(figure).join(", ")}: a mark here goes to all of them.`,
+  ].filter(Boolean).join(" ")];
+}
+
+const drawRelated = (answers, isWanted = () => true) => answers.related.filter(({ answers: values }) => values.some(isWanted)).map(({ answers: values, count }) => element(
+  "p", {}, answers.members.length > 1 && element("span", { className: "quiet" }, `${count} ×`),
+  ...values.filter(isWanted).map(([name, given, status]) => element(
+    "span", {}, element("code", {}, name), ` = ${given || "…"} `, element("span", { className: `verdict ${status}` }, status)))));
+
+function drawComments() {
+  const uses = new Map();
+  for (const answers of question.groups.filter((each) => !each.is_alone)) {
+    const { comment } = onScreen.includes(answers) && document.activeElement !== $("comment") ? valueOf(question, answers) : answers.members.find((member) => member.comment) ?? {};
+    if (comment) uses.set(comment, (uses.get(comment) ?? 0) + 1);
+  }
+  const commonest = [...uses.keys()].sort((one, other) => uses.get(other) - uses.get(one)).slice(0, MOST_COMMENTS);
+  $("comments").replaceChildren(...commonest.map((comment) => tap(comment, () => give(() => ({ comment })))));
+}
+
+// What changes under the person's hands. It never touches a box in which they are typing.
+function drawMarks() {
+  if (!onScreen.length) return;
+  for (const answers of onScreen) {
+    const row = rows.get(answers), { mark, comment } = valueOf(question, answers), score = scoreOf(answers);
+    const tone = score === null ? "" : Number.isNaN(score) || score === 0 ? "wrong" : isFull(answers) ? "right" : "rounded";
+    Object.assign(row, { className: `row ${tone}`, ariaCurrent: String(answers === chosen) });
+    row.querySelector(".buttons").replaceChildren(...drawButtons(answers));
+    row.querySelector(".score").textContent = mark || "–";
+    row.querySelector(".own-comment").textContent = comment && `“${comment}”`;
+    row.querySelector(".alert").replaceChildren(...drawNotices(answers).filter(Boolean));
+  }
+  const all = chosen ? [chosen] : together(), first = chosen ?? onScreen[0], asked = askedOf(question, first);
+  const common = (name) => new Set(all.map((answers) => valueOf(question, answers)[name])).size === 1 ? valueOf(question, all[0])[name] : "";
+  for (const name of ["mark", "comment"]) if (document.activeElement !== $(name)) $(name).value = common(name);
+  $("points").textContent = figure(asked.points);
+  $("target").replaceChildren(...(chosen ? [`For answer ${onScreen.indexOf(chosen) + 1} only `, tap([element("kbd", {}, "Esc"), " All"], () => choose(null))]
+    : [all.length === 1 ? "For this answer" : `For all ${all.length}${all.length < onScreen.length ? " others" : ""}`]));
+  const keyed = (key, label, act, isOn = false) => tap([element("kbd", {}, key), " ", label], act, { ariaPressed: String(isOn) });
+  const lines = asked.rubric.map((line, rank) => keyed(String(rank + 1), element("span", { innerHTML: `<b>${figure(line.points)}</b> ${line.text}`, lang: "fr" }),
+    () => pressDigit(rank + 1), all.length > 0 && all.every((answers) => ticksOf(answers)[rank])));
+  $("rubric").replaceChildren(...lines);
+  $("lines").replaceChildren(...asked.rubric.map((line) => element("li", { innerHTML: line.text })));  // A phone shows the buttons last.
+  $("without-rubric").hidden = !!asked.answer || lines.length > 0;
+  $("rulings").replaceChildren(...(asked.answer ? RULINGS.map(([key, label]) => keyed(key, label, () => pressDigit(+key)))
+    : [keyed("Space", "Full marks", () => give(allOrNothing(true))), keyed("0", "No points", () => pressDigit(0))]));
+  $("model-title").textContent = asked.answer ? "Right answer" : "Model answer";
+  $("model").innerHTML = first.model;
+  $("related").replaceChildren(...(chosen ? drawRelated(chosen) : []));
+  Object.assign($("formgrader"), { href: formgraderAddress(first.members[0].copy), hidden: !chosen && onScreen.length > 1 });
+  const ranks = onScreen.map((answers) => new Set(question.groups.slice(0, question.groups.indexOf(answers) + 1).map(partOf)).size);
+  $("position").textContent = `${plural(new Set(ranks).size, first.part ? "part" : "answer")}, from no. ${Math.min(...ranks)} of ${question.count}`;
+  drawComments();
+}
+
+function drawWork(answers) {
+  return [element("div", { className: "text", innerHTML: answers.html, lang: "fr" }), ...ownPictures(answers.pictures),
+    answers.note && element("p", { className: "quiet note" }, answers.note)];
+}
+
+function drawRow(answers, rank) {
+  const { asked } = answers, names = $("show-names").checked && answers.members.map((member) => member.name).join(", ");
+  const step = asked && element("p", {}, element("span", { innerHTML: asked.prompt }), asked.given && ` = ${asked.given}`,
+    asked.right && element("span", { className: "quiet" }, ` right: ${asked.right}`));
+  const row = element("div", { onclick: (event) => event.target.closest("button, a") || choose(answers === chosen ? null : answers) },
+    element("kbd", {}, (LETTERS[rank] ?? "↓").toUpperCase()),
+    element("div", { className: "body" }, ...(asked ? [step] : drawWork(answers)),
+      answers.own_values && element("p", { className: "quiet" }, `Right for this student: ${answers.own_values}`),
+      ...(asked ? [] : drawRelated(answers, ([, , status]) => status !== "right").map((line) => Object.assign(line, { className: "related" }))),
+      (names || answers.members.length > 1) && element("p", { className: "quiet who" }, names || plural(answers.members.length, "student")),
+      element("p", { className: "quiet own-comment", lang: "fr" }), element("p", { className: "alert" })),
+    element("div", { className: "buttons" }), element("b", { className: "score verdict figure" }));
+  rows.set(answers, row);
+  return row;
+}
+
+function drawScreen() {
+  [chosen, exceptions, markedTogether, rows] = [null, new Set(), new Set(), new Map()];
+  $("prompt").innerHTML = question.prompt;
+  $("statement").replaceChildren(...question.pictures.map((src) => element("img", { src, alt: "A picture of the statement" })));
+  $("no-answers").textContent = question.groups ? "Nobody has written an answer to this question." : "Loading…";
+  $("no-answers").hidden = onScreen.length > 0;
+  $("screen").hidden = !onScreen.length;
+  $("answers").replaceChildren(...[...new Set(onScreen.map(partOf))].map((part) => {
+    const own = onScreen.filter((answers) => partOf(answers) === part);
+    return element("div", { className: "answer" }, ...(own[0].part ? drawWork(own[0]) : []), ...own.map((answers) => drawRow(answers, onScreen.indexOf(answers))));
+  }));
+  drawMarks();
 }
 
 function shortcut(event) {
   const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? /^\d$/.exec(event.key)?.[0];  // By position: AZERTY needs no Shift.
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  const box = { m: "mark", c: "comment" }[event.key.toLowerCase()];
-  const chosen = inView().answer && RULINGS.find(([key]) => key === digit);
-  if (box) $(box).focus();
-  else if (step) show(question, question.groups[question.groups.indexOf(group) + step] ?? group);
-  else if (event.repeat) return false;
-  else if (chosen) rule(chosen[2]);
-  else if (!inView().answer && digit <= inView().rubric.length) {
-    tickBoxes().forEach((tick, index) => { tick.checked = digit !== "0" && tick.checked !== (index + 1 === +digit); });
-    markFromTicks();
-  } else return false;
+  const key = event.key.toLowerCase(), step = { arrowup: -1, arrowdown: 1 }[key], lettered = key.length === 1 && onScreen[LETTERS.indexOf(key)];
+  const acts = {
+    enter: next, arrowleft: back, arrowright: forward, " ": () => give(allOrNothing(true)), ",": () => give(halfway(0.5)),
+    m: () => $("mark").focus(), c: () => $("comment").focus(), escape: () => choose(null),
+  };
+  if (step) choose(onScreen[chosen ? onScreen.indexOf(chosen) + step : 0] ?? null);
+  else if (event.repeat) return key === " ";
+  else if (digit) pressDigit(+digit);
+  else if (HALVES[event.code]) give(halfway(HALVES[event.code]));
+  else if (lettered) pressLetter(lettered);
+  else if (acts[key]) acts[key]();
+  else return false;
   return true;
 }
 
 document.addEventListener("keydown", (event) => {
-  if (!here() || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if (event.key === "Escape") return event.target.blur();
-  if (event.key === "Enter" && !event.shiftKey && !event.target.matches("button, a")) event.repeat || next();
-  else if (event.target.matches("#mark, #comment") || !shortcut(event)) return;
+  if (!here().length || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (event.target.matches("#mark, #comment")) {
+    if (event.key !== "Escape" && (event.key !== "Enter" || event.shiftKey)) return;
+    event.target.blur();
+    drawMarks();
+  } else if ((event.target.matches("button, a, input") && [" ", "Enter"].includes(event.key)) || !shortcut(event)) return;
   event.preventDefault();
 });
 $("mark").onfocus = () => $("mark").select();  // What is typed replaces the mark, and is not added to its end.
-$("mark").oninput = () => {
-  edit({ mark: $("mark").value, ticks: null });
-  for (const box of tickBoxes()) box.checked = markTyped() === inView().points;
-};
-$("comment").oninput = () => edit({ comment: $("comment").value });
-$("mark").onchange = $("comment").onchange = () => isEdited && save();
-$("next").onclick = next;
-$("keep-mine").onclick = () => {
-  haveSeen(here(), failures.get(here()).now);
-  $("keep-mine").blur();
-  save();
-};
-$("keep-theirs").onclick = () => {
-  const key = here();
-  for (const member of failures.get(key).now) Object.assign(group.members.find((each) => each.student === member.student) ?? {}, member);
-  failures.delete(key);
-  dropDraft(key);
-  say("");
-  show(question, group);
-};
+$("mark").oninput = () => give(() => ({ mark: $("mark").value, ticks: null }));
+$("comment").oninput = () => give(() => ({ comment: $("comment").value }));

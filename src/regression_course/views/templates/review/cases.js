@@ -9,6 +9,11 @@ function outcomeInWords(copy) {
   return comment ? `${outcome} “${comment}”` : outcome;
 }
 
+function drawDifferences(diff) {
+  const line = (text) => element("div", { className: { "+": "added", "-": "removed" }[text[0]] ?? "" }, text || " ");
+  return element("details", { open: true }, element("summary", {}, "How they differ"), element("pre", { className: "diff" }, ...diff.split("\n").map(line)));
+}
+
 // On a student's own page, `afterSave` redraws that page, and a change needs its reason.
 function drawCase(copy, afterSave) {
   const key = caseKey(copy), label = caseLabel(copy);
@@ -20,6 +25,7 @@ function drawCase(copy, afterSave) {
     element("b", {}, `${who} · ${copy.notebook || "all notebooks"}`), element("p", {}, copy.problem));
   card.dataset.label = label;
   if (!copy.notebook) return card;
+  if (copy.differences) card.append(drawDifferences(copy.differences));
   let seen = drafts[key]?.seen ?? copy.outcome, isBusy = false;
   const basis = { key, seen, points: copy.points };
 
@@ -46,8 +52,11 @@ function drawCase(copy, afterSave) {
           seen = error.now.outcome;
           haveSeen(key, seen);
           error.message = `Not saved: a colleague saved first (${outcomeInWords(error.now)}). What you typed is kept.`;
-          noteOnDraft(key, { warning: error.message, isRefused: !error.now.chosen });
-          if (error.now.chosen) card.append(element("p", {}, button("Undo theirs", () => settle({}))));
+          noteOnDraft(key, { warning: error.message, isRefused: !error.now.chosen && choice.option === undefined });
+          const wasAnOption = choice.option !== undefined, isBlocked = error.now.chosen && !wasAnOption;
+          card.querySelector(".retry")?.remove();
+          if (isBlocked) card.append(element("p", { className: "retry" }, button("Undo theirs", undo)));
+          else if (wasAnOption) card.append(element("p", { className: "retry" }, button("Replace with mine", () => settle(choice))));
           else card.querySelector(".fields button").textContent = "Replace with mine";
         }
         alert.textContent = error.message;
@@ -58,6 +67,7 @@ function drawCase(copy, afterSave) {
     });
   };
 
+  const undo = () => settle({ comment: "" });
   card.onsubmit = (event) => {
     event.preventDefault();
     if (copy.chosen) return settle({ option: copy.outcome.option });
@@ -68,7 +78,7 @@ function drawCase(copy, afterSave) {
     button(`${words}: ${+automatic.toFixed(2)} automatic points`, () => settle({ option })));
   const score = copy.outcome.score === null ? "" : figure(copy.outcome.score);
   card.append(
-    copy.is_settled ? element("p", { className: "right verdict" }, `Settled: ${outcomeInWords(copy)} `, button("Undo", () => settle({}))) : "",
+    copy.is_settled ? element("p", { className: "right verdict" }, `Settled: ${outcomeInWords(copy)} `, button("Undo", undo)) : "",
     ...options, alert,
     element("div", { className: "fields" },
       !copy.chosen && field(basis, "mark", `${options.length ? "Or the" : "The"} whole notebook${copy.has_cancelled ? " (less what is cancelled)" : ""}, out of ${figure(copy.points)} `, score),
@@ -90,6 +100,14 @@ function placeOpenCases() {
       card?.remove();
       $("cases").append(drawCase(copy));
     }
+  }
+  // One that a colleague has settled says so, unless something is typed in it.
+  const open = new Set(overview.attention.map(caseLabel));
+  for (const [label, card] of cards) {
+    const settled = overview.settled.find((copy) => caseLabel(copy) === label);
+    if (open.has(label) || !card.matches("#cases > :not(.settled)") || card.contains(document.activeElement)) continue;
+    if (!settled) card.remove();
+    else if (!drafts[caseKey(settled)]) card.replaceWith(drawCase(settled));
   }
   $("no-cases").hidden = $("cases").hasChildNodes();
   $("settled-earlier").hidden = !$("settled").hasChildNodes();

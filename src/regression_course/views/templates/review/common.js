@@ -4,7 +4,8 @@ const $ = (id) => document.getElementById(id);
 const figure = (points) => String(+points.toFixed(4));
 const plural = (count, word) => `${count} ${word}${count === 1 ? "" : "s"}`;
 const formgraderAddress = (copy) => `${document.body.dataset.base}formgrader/submissions/${copy}/`;
-const ownPictures = (paths) => paths.map((path) => element("img", { src: `${location.pathname}/${path}`, alt: "The student's picture" }));
+const ownPictures = (paths) => paths.map((path) => `${location.pathname}/${path}`).map((src) =>
+  element("a", { href: src, target: "_blank" }, element("img", { src, className: "pasted", alt: "The student's picture" })));
 let overview, section = "";
 
 function element(tag, properties = {}, ...children) {
@@ -159,5 +160,6 @@ function marksInWords(members) {
 function openSection(name) {
   document.activeElement.blur();
   section = name;
+  scrollTo(0, 0);
   for (const each of document.querySelectorAll("main > section")) each.hidden = each.id !== name;
 }

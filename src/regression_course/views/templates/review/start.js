@@ -7,14 +7,14 @@ const learned = new Map();  // by question and student: the latest save that thi
 let members = new Map();  // by question and student too
 let heardUpTo = 0, menuDrawn = "";
 
-const currentPlace = () => ({ section, question: question?.key, group: group?.key, student: studentShown });
+const currentPlace = () => ({ section, question: question?.key, screen: onScreen.map((answers) => answers.key), student: studentShown });
 
 function drawProgress() {
   const doneBy = new Map(overview.questions.map((asked) => [asked, doneIn(asked)]));
   const entries = [
     ["Need attention", String(overview.attention.length), section === "attention", showCases],
     ...overview.questions.map((asked) => [
-      asked.title, `${doneBy.get(asked)} / ${asked.count}`, section === "question" && asked.key === question.key,
+      asked.title, asked.is_optional ? String(asked.count) : `${doneBy.get(asked)} / ${asked.count}`, section === "question" && asked.key === question.key,
       () => show(overview.questions.find((each) => each.key === asked.key))]),
     ["Find a student", "", section === "students", () => showStudents()],
     ["History", "", section === "history", showHistory],
@@ -24,19 +24,18 @@ function drawProgress() {
   if (layout !== menuDrawn) {
     menuDrawn = layout;
     $("menu").replaceChildren(...entries.map(([innerHTML, , , onclick]) =>
-      element("button", { onclick }, element("span", { innerHTML }), element("span", { className: "figure" }))));
+      element("button", { onclick: () => leaveScreen() && onclick() }, element("span", { innerHTML }), element("span", { className: "figure" }))));
   }
   entries.forEach(([, count, isCurrent], index) => {
     Object.assign($("menu").children[index], { ariaCurrent: String(isCurrent) }).lastChild.textContent = count;
   });
-  const sum = (count) => overview.questions.reduce((total, asked) => total + count(asked), 0);
+  const sum = (count) => overview.questions.reduce((total, asked) => total + (asked.is_optional ? 0 : count(asked)), 0);
   const all = sum((asked) => asked.count), done = sum((asked) => doneBy.get(asked));
   Object.assign($("progress"), { max: all || 1, value: done });
   const others = colleagues.length ? ` · ${plural(colleagues.length, "colleague")} marking` : "";
   $("progress-text").textContent = `${done} / ${all} different answers marked${others}`;
   drawUnsaved();
-  if (section === "question") drawStrip();
-  if (here()) drawNotices();
+  if (here().length) drawMarks();
 }
 
 function learn(act, asked, { student, fingerprint, score, comment, ticks }) {
@@ -51,42 +50,43 @@ function applyNews() {
     if (members.get(key)?.fingerprint === news.fingerprint) Object.assign(members.get(key), news.mark);
     else unplaced.add(key);
   }
-  reconcileAnswers();
+  reconcileEdits();
   drawProgress();
   return unplaced;
 }
 
-function adopt(loaded) {
-  overview = loaded;
+function indexMembers() {
   members = new Map(overview.questions.flatMap((asked) =>
     (asked.groups ?? []).flatMap((answers) => answers.members.map((member) => [`${askedOf(asked, answers).key} ${member.student}`, member]))));
 }
 
+// The answers on screen stay the same objects, so that what the person is doing with them goes on.
+function keepScreen(asked, twins) {
+  onScreen.forEach((answers, rank) => {
+    if (twins[rank]) asked.groups[asked.groups.indexOf(twins[rank])] = Object.assign(answers, twins[rank]);
+  });
+  question = asked;
+}
+
 let refreshes = 0;
 
-// Loads everything again, and leaves the answer in view and its boxes as they are.
+// Loads everything again, and leaves the answers on screen as they are.
 async function refresh() {
   const own = ++refreshes, loaded = await ask("overview");
   if (own !== refreshes) return;
-  adopt(loaded);
+  overview = loaded;
   for (const [key, { act }] of learned) if (act <= loaded.latest) learned.delete(key);
   const asked = overview.questions.find((each) => each.key === question?.key);
-  const answers = asked?.groups.find((each) => each.key === group?.key);
-  if (answers) {
-    const isRescaled = askedOf(asked, answers).points !== inView().points;
-    [question, group] = [asked, answers];
-    drawWho();
-    if (isRescaled) {
-      seenOnArrival = structuredClone(group.members);
-      drawAnswer();
-    }
-  } else if (section === "question" && asked && !group) show(asked);
+  const twins = onScreen.map((answers) => asked?.groups.find((each) => each.key === answers.key));
+  if (asked && onScreen.length) keepScreen(asked, twins);
+  indexMembers();
+  if (section === "question" && asked && !onScreen.length) show(asked);
   if (section === "attention") placeOpenCases();
   applyNews();
 }
 
-async function hear(answer = here()) {
-  const news = await ask("news", { page: PAGE, answer, after: heardUpTo }).catch(() => null);
+async function hear(answers = here()) {
+  const news = await ask("news", { page: PAGE, answers, after: heardUpTo }).catch(() => null);
   if (!news) return;
   const fresh = news.saved.filter(([act]) => act > heardUpTo);
   const isChanged = fresh.length || String(news.colleagues) !== String(colleagues);
@@ -94,7 +94,7 @@ async function hear(answer = here()) {
   if (!isChanged) return;
   for (const [act, asked, member] of fresh) learn(act, asked, member);
   const unplaced = applyNews();
-  if (fresh.some(([, asked, member]) => unplaced.has(`${asked} ${member.student}`))) refresh().catch(() => null);
+  if (news.has_appeals || fresh.some(([, asked, member]) => unplaced.has(`${asked} ${member.student}`))) refresh().catch(() => null);
 }
 
 function moved() {
@@ -103,43 +103,44 @@ function moved() {
   hear();
 }
 
-// The server hears pages one at a time, so of two that ask for the same answer the second is told.
+// The server hears pages one at a time, so of two that ask for the same answers the second is told.
 async function claim(asked) {
-  for (let answers; (answers = pick(asked)); ) {
-    await hear(keyOf(asked, answers));
-    if (!colleagues.includes(keyOf(asked, answers))) return answers;
+  for (let chosen; (chosen = pick(asked)).length; ) {
+    await hear(chosen.map((answers) => keyOf(asked, answers)));
+    if (!chosen.some((answers) => isTaken(asked, answers))) return chosen;
   }
 }
 
 async function start() {
   history.replaceState(null, "", location.pathname);  // Keeps the token out of the browser's history.
   const wasMarking = lastPlace?.section === "question";
-  adopt(await ask(`overview?${new URLSearchParams({ opening: wasMarking ? lastPlace.question : "" })}`));
+  overview = await ask(`overview?${new URLSearchParams({ opening: wasMarking ? lastPlace.question : "" })}`);
+  indexMembers();
   heardUpTo = overview.latest;
-  reconcileAnswers();
+  reconcileEdits();
   const asked = overview.questions.find((each) => each.groups);
-  const returning = wasMarking && asked?.groups.find((answers) => answers.key === lastPlace.group);
   if (lastPlace?.section === "students") showStudents(lastPlace.student);
   else if (lastPlace?.section === "history") showHistory();
   else if (lastPlace?.section === "attention" || !asked) showCases();
-  else {
-    const answers = returning || await claim(asked);
-    const other = !answers && overview.questions.find((each) => each !== asked && each.done < each.count);
-    show(other || asked, answers);
+  else if (!(wasMarking && reopen([lastPlace.question, lastPlace.screen ?? []]))) {
+    const claimed = await claim(asked);
+    const other = !claimed && overview.questions.find((each) => each !== asked && !each.is_optional && each.done < each.count);
+    show(other || asked, claimed);
   }
+  saveEdits(here());  // A reload may have cut a save short. Sending it twice does no harm.
   setInterval(hear, NEWS_EVERY_MS);
   await refresh();
 }
 
 $("show-names").onchange = () => {
   $("show-names").blur();
-  if (here()) drawWho();
+  if (here().length) leaveScreen(false) && show(question, onScreen);
   else if (section === "attention") showCases();
   else if (section === "history") showHistory();
 };
-window.onbeforeunload = (event) => { if (waiting) event.preventDefault(); };
+window.onbeforeunload = (event) => { if (waiting || here().some((key) => key in drafts)) event.preventDefault(); };
 window.onpagehide = () => {
-  ask("news", { page: PAGE, answer: "", after: heardUpTo }, true).catch(() => null);
+  ask("news", { page: PAGE, answers: [], after: heardUpTo }, true).catch(() => null);
   sessionStorage.setItem(PAGE_STORE, PAGE);
 };
 start().catch((error) => say(error.message, true));

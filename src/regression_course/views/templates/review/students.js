@@ -30,8 +30,11 @@ async function showHistory() {
   await drawHistory();
 }
 
-const drawHistory = () => ask("history").then(
-  ({ acts }) => $("acts").replaceChildren(drawActs(acts, null, drawHistory)), (error) => say(error.message, true));
+function drawHistory(last) {
+  const draw = ({ acts, has_more }) => $("acts").replaceChildren(drawActs(acts, null, () => drawHistory(last)),
+    has_more ? element("p", {}, `These are the latest ${acts.length} changes. `, button("Show all", () => drawHistory(0))) : "");
+  return ask(last === undefined ? "history" : `history?last=${last}`).then(draw, (error) => say(error.message, true));
+}
 
 function drawOwnMark(own, redraw) {
   const { notebook, cell, answer, points, member } = own;
@@ -41,10 +44,22 @@ function drawOwnMark(own, redraw) {
   const basis = { key, seen: drafts[key]?.seen ?? member, points };
   const source = own.cancelled ? `cancelled: ${own.cancelled}` : member.score !== null ? "by hand" : own.earned === null ? "to mark" : "automatic";
   const hint = own.automatic === null ? "" : figure(own.automatic);
-  const form = element("form", {}, alert, element("div", { className: "fields" },
+  const met = drafts[key]?.typed.ticks ?? member.ticks ?? [];
+  const boxes = own.rubric.map((_, rank) => element("input", { type: "checkbox", checked: met[rank] ?? false, onchange: () => {
+    const typed = withTicks(own, boxes.map((box) => box.checked));
+    form.mark.value = typed.mark;
+    draft(key, basis.seen, points, typed);
+  } }));
+  const lines = own.rubric.map((line, rank) => element("label", { className: "line", lang: "fr" }, boxes[rank], element("span", { innerHTML: ` <b>${figure(line.points)}</b> ${line.text}` })));
+  const form = element("form", {}, alert, ...lines, element("div", { className: "fields" },
     field(basis, "mark", "Mark ", member.score === null ? "" : figure(member.score), { placeholder: hint }),
     field(basis, "comment", "Comment for the student, in French", member.comment),
     field(basis, "reason", "Reason, for the history", "", { required: true }), submit(drafts[key]?.isRefused ? "Replace with mine" : "Save")));
+  // A typed mark stands for no ticks.
+  form.mark.addEventListener("input", () => {
+    draft(key, basis.seen, points, { ticks: null });
+    for (const box of boxes) box.checked = markIn(form.mark.value, points) === points;
+  });
   let isBusy = false;
   form.onsubmit = (event) => {
     event.preventDefault();
