@@ -1,14 +1,16 @@
 """The review page for a large class, in a real browser."""
 
+import contextlib
 import random
 import shutil
 import statistics
 import subprocess
 import time
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from regression_course.disk import files
 from regression_course.grade.command import grade
@@ -26,19 +28,20 @@ ASSIGNMENT, STUDENTS, GRADED = "seance5", 1000, 10
 REWORDED = 0.7  # The share of written answers that are like no other.
 OPENINGS, SAVES = 3, 20
 WORDS = "donc ainsi modèle droite erreur pente valeur patient moyenne écart points séjour calcul".split()  # noqa: SIM905
-# From the click on a rubric line to the server's answer.
+# From Enter to the server's answer.
 TIMED_SAVE = """async () => {
-    await new Promise((resume) => setTimeout(resume, 150));  // A glance at the answer.
+    await new Promise((resume) => setTimeout(resume, 150));  // A glance at the answers.
+    give(allOrNothing(true));
     const start = performance.now();
-    document.querySelector("#rubric input").click();
+    next();
     await queue;
     if ($("status").className) throw new Error($("status").textContent);
     return performance.now() - start;
 }"""
-SHOW_LARGEST_GROUP = """() => {
-    const all = overview.questions.flatMap((asked) => asked.groups.map((answers) => [asked, answers]));
-    show(...all.sort(([, one], [, other]) => other.members.length - one.members.length)[0]);
-    return group.members.length;
+SHOW_LARGEST_GROUPS = """() => {
+    const asked = overview.questions.find((each) => each.rubric.length && !doneIn(each));
+    show(asked, asked.groups.toSorted((one, other) => other.members.length - one.members.length).slice(0, 8));
+    return onScreen.reduce((sum, answers) => sum + answers.members.length, 0);
 }"""
 
 
@@ -77,34 +80,41 @@ def _address(server: subprocess.Popen[bytes], log: Path) -> str:
     raise SystemExit(log.read_text())
 
 
-def measure(folder: Path) -> None:
-    command = ["regcourse", "review", ASSIGNMENT, "--no-browser", "--ip=127.0.0.1", "--port=0"]
+@contextlib.contextmanager
+def review_page(folder: Path, assignment: str) -> Iterator[Callable[[], tuple[Page, float]]]:
+    """Yields a function that opens the page on a laptop's screen, and says how many seconds that took."""
+    command = ["regcourse", "review", assignment, "--no-browser", "--ip=127.0.0.1", "--port=0"]
     with (folder / "server.log").open("w") as log, sync_playwright() as playwright:
         server = subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log)
         try:
             address = _address(server, Path(log.name))
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            openings = []
-            for _ in range(OPENINGS):
-                page = browser.new_page(bypass_csp=True)
-                with page.expect_response(lambda response: response.url.endswith("/overview")):
-                    page.goto(address)
-                    openings.append(
-                        page.wait_for_function("() => group && performance.now()").json_value() / 1000
-                    )
+
+            def open_page() -> tuple[Page, float]:
+                page = browser.new_page(bypass_csp=True, viewport={"width": 1366, "height": 650})
+                page.goto(address)
+                seconds = (
+                    page.wait_for_function("() => onScreen.length && performance.now()").json_value() / 1000
+                )
                 page.wait_for_function("() => overview.questions.every((asked) => asked.groups)")
-            print(f"{STUDENTS} students, {page.inner_text('#progress-text')}")
-            print(f"the page opens in {', then '.join(f'{seconds:.2f} s' for seconds in openings)}")
-            saves = []
-            for _ in range(SAVES):
-                saves.append(page.evaluate(TIMED_SAVE))
-                page.keyboard.press("Enter")
-            print(f"a save: median {statistics.median(saves):.0f} ms, slowest {max(saves):.0f} ms")
-            size = page.evaluate(SHOW_LARGEST_GROUP)
-            print(f"a save for the largest group, of {size}: {page.evaluate(TIMED_SAVE):.0f} ms")
+                return page, seconds
+
+            yield open_page
         finally:
             server.terminate()
             server.wait()
+
+
+def measure(folder: Path) -> None:
+    with review_page(folder, ASSIGNMENT) as open_page:
+        openings = [open_page() for _ in range(OPENINGS)]
+        page = openings[-1][0]
+        print(f"{STUDENTS} students, {page.inner_text('#progress-text')}")
+        print(f"the page opens in {', then '.join(f'{seconds:.2f} s' for _, seconds in openings)}")
+        saves = [page.evaluate(TIMED_SAVE) for _ in range(SAVES)]
+        print(f"a screen saves in {statistics.median(saves):.0f} ms as a median, {max(saves):.0f} ms at most")
+        size = page.evaluate(SHOW_LARGEST_GROUPS)
+        print(f"one of the largest groups, of {size} students in all: {page.evaluate(TIMED_SAVE):.0f} ms")
 
 
 def desk(scratch: Path) -> None:
