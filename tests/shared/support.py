@@ -23,13 +23,14 @@ from regression_course import cli
 from regression_course.build.clearing import Clearing
 from regression_course.build.prepare import prepare
 from regression_course.build.rehearsal import rehearsing
-from regression_course.model.course import Course
+from regression_course.model.course import Course, by_number
 from regression_course.model.master import Master
 from regression_course.store.final.standing import standings
 
 ROOT = Path(__file__).parents[2]
-LESSONS = sorted(ROOT.glob("source/cours/*.ipynb"))
-SOURCES = sorted(set(ROOT.glob("source/*/*.ipynb")) - set(LESSONS))  # The graded notebooks.
+LESSONS = sorted(ROOT.glob("source/cours/c[0-9]*.ipynb"), key=by_number)
+FORMULA_PAGE = ROOT / "source" / "cours" / "formulaire.ipynb"
+SOURCES = sorted(set(ROOT.glob("source/*/*.ipynb")) - {*LESSONS, FORMULA_PAGE})  # The graded notebooks.
 EACH_ASSIGNMENT = [
     pytest.param(name, marks=() if name == "seance5" else pytest.mark.thorough)
     for name in sorted({path.parent.name for path in SOURCES})

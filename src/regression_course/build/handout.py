@@ -11,6 +11,7 @@ from regression_tutor.personal import DATA_FOLDER
 
 from ..disk import files
 from ..model.cells import Provided
+from ..model.course import by_number
 from ..model.notebook import Notebook
 from ..running.syntax import only_displays
 from . import toolbox
@@ -53,7 +54,7 @@ def graded_files(notebook: Notebook, sheet: Rehearsal, personal: bool) -> dict[s
 def pack(folder: Path) -> Path:
     """Write the handout's zip beside its folder, and return it. There, each notebook can run alone."""
     archive = folder.with_name(f"{folder.name}.zip")
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    paths = sorted((path for path in folder.rglob("*") if path.is_file()), key=by_number)
     content = toolbox.fold({path.relative_to(folder).as_posix(): path.read_bytes() for path in paths})
     files.write_zip(archive, {f"{folder.name}/{name}": data for name, data in content.items()})
     return archive

@@ -9,7 +9,7 @@ import msgspec
 from ..disk import files
 from ..model import formats
 from ..model.cells import TestCell
-from ..model.course import Course
+from ..model.course import Course, by_number
 from ..model.errors import CourseError
 from ..model.extras import sort_out
 from ..model.hooks import NO_STUDENT, Hooks
@@ -62,7 +62,9 @@ def _keep_others(course: Course, built: Built, last: Master | None, paths: list[
     master = built.master
     others = [path for path in course.source_notebooks(master.assignment) if path not in paths]
     kept = [old for old in (last.notebooks if last else []) if old.name in {path.stem for path in others}]
-    master.notebooks = sorted([*master.notebooks, *kept], key=lambda notebook: f"{notebook.name}.ipynb")
+    master.notebooks = sorted(
+        [*master.notebooks, *kept], key=lambda one: by_number(Path(f"{one.name}.ipynb"))
+    )
     if last and kept:
         master.personal |= last.personal
         if last.data_digest != master.data_digest:  # They were checked, and marked, with other files.

@@ -32,6 +32,12 @@ def _is_a_duplicate(notebook: Path) -> bool:
     return original != notebook and original.exists()
 
 
+def by_number(path: Path) -> list[str | int]:
+    """A sort key under which c10 comes after c9."""
+    pieces = re.split(r"([0-9]+)", path.as_posix())
+    return [int(piece) if rank % 2 else piece for rank, piece in enumerate(pieces)]
+
+
 class Course:
     def __init__(self, root: Path, config: Config) -> None:
         settings.refuse_unsupported(config)
@@ -95,7 +101,8 @@ class Course:
 
     def _notebooks(self, pattern: str) -> list[Path]:
         paths = self.folder("source").glob(pattern)
-        return sorted(path for path in paths if not self.ignores([path.name]) and not _is_a_duplicate(path))
+        kept = sorted(path for path in paths if not self.ignores([path.name]) and not _is_a_duplicate(path))
+        return sorted(kept, key=by_number)  # Stable: ex01 stays ahead of ex1.
 
     def assignments(self) -> list[str]:
         return sorted({path.parent.name for path in self._notebooks("[!.]*/[!.]*.ipynb")})

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...disk import files
-from ...model.course import Course
+from ...model.course import Course, by_number
 from ...model.errors import CourseError
 from ...model.master import holds_lessons
 from ...views.markup import TEMPLATES
@@ -53,7 +53,8 @@ def _title(notebook: Path) -> str:
 def _shelves(contents: Path, lessons: Collection[str]) -> list[Shelf]:
     shelves = []
     for folder in sorted(path for path in contents.iterdir() if path.is_dir()):
-        titles = {f"{folder.name}/{path.name}": _title(path) for path in sorted(folder.glob("*.ipynb"))}
+        notebooks = sorted(folder.glob("*.ipynb"), key=by_number)
+        titles = {f"{folder.name}/{path.name}": _title(path) for path in notebooks}
         shelves.append(Shelf(folder.name, titles, folder.name in lessons))
     return sorted(shelves, key=lambda shelf: (shelf.is_practice, shelf.is_graded))
 
