@@ -17,7 +17,7 @@ from ..model.master import HandedOutPools, Master, holds_lessons, source_digest
 from ..model.notebook import Notebook
 from ..store import structure
 from ..views.progress import track
-from . import handout, lessons, pictures, pool
+from . import handout, lessons, links, pictures, pool
 from .clearing import Clearing
 from .prepare import INSTRUCTIONS_ID, prepare
 from .rehearsal import rehearsing
@@ -51,7 +51,7 @@ def _remember(old: Notebook, new: Notebook, same_files: bool) -> None:
     """Copies of an earlier handout may still come in, and marks of an earlier build are in the gradebook."""
     if same_files and _teachers_own(old) == _teachers_own(new):
         new.digest = old.digest  # Our own wording is no reason to mark a copy again.
-    new.earlier_text = sorted({*old.earlier_text, *_lines(old)} - _lines(new))
+    new.earlier_text = sorted({*new.earlier_text, *old.earlier_text, *_lines(old)} - _lines(new))
     if old.data_cell and new.data_cell:
         new.earlier_data = sorted({*old.earlier_data, old.data_cell.released} - {new.data_cell.released})
     new.earlier_digests = sorted({*old.earlier_digests, old.digest} - {new.digest})
@@ -107,6 +107,7 @@ def _assemble(course: Course, assignment: str, personal: bool | None, unconfined
             is_personal = personal and bool(notebook.pool)
             notebook.source_digest = source_digest(path)
             notebook.digest = files.digest(msgspec.to_builtins(notebook), is_personal, master.data_digest)
+            notebook.earlier_text = links.lines_in_the_zip(notebook)
             master.personal |= is_personal
             master.notebooks.append(notebook)
             built.content |= handout.graded_files(notebook, sheet, personal)

@@ -11,6 +11,9 @@ import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
+import nbformat
+from nbgrader.utils import compute_checksum
+
 from regression_practice.exercise import KEY_FOLDER, Key
 from regression_tutor.personal import DATA_FOLDER
 
@@ -18,7 +21,7 @@ from ..disk import files
 from ..disk.files import MEGABYTE, NotebookJson
 from ..model.cells import Editable
 from ..running.syntax import imported_modules
-from . import toolbox_start
+from . import links, toolbox_start
 
 PACKAGES = ("regression_tutor", "regression_marking", "regression_practice", "regression_helpers")
 CELL_ID = "outils-du-cours"
@@ -110,10 +113,21 @@ def _code(notebook: NotebookJson) -> dict[int, str]:
     return {rank: "".join(cell["source"]) for rank, cell in cells if cell["cell_type"] == "code"}
 
 
+def _spell_out_links(cell: NotebookJson) -> None:
+    marks = cell["metadata"].get("nbgrader", {})
+    if cell["cell_type"] != "markdown" or marks.get("solution") or marks.get("task"):
+        return
+    cell["source"] = links.spelled_out(cell["source"])
+    if "checksum" in marks:  # Validate would say that the student changed the cell.
+        marks["checksum"] = compute_checksum(nbformat.from_dict(cell))
+
+
 def _with_toolbox(notebook: NotebookJson, carried: Mapping[str, bytes]) -> bytes:
     source = _CELL.format(libraries=", ".join(_libraries(carried)), packed=_packed(carried))
     toolbox = Editable(id=CELL_ID, source=source, released=source, metadata=_FOLDED)
     cells = [{**cell, "source": "".join(cell["source"])} for cell in notebook["cells"]]
+    for cell in cells:
+        _spell_out_links(cell)
     cells.insert(min(_code(notebook)), toolbox.as_json(source))
     return files.notebook_json(cells, notebook["metadata"])
 

@@ -64,7 +64,12 @@ def test_the_site_holds_the_handouts_and_no_answer(published):
     site = published / "site"
     assert {path.name for path in (site / "files").iterdir()} == {"cours", "seance5"}
     for name in ("cours", "seance5"):
-        assert contents(site / "files" / name) == unzipped(published / "release" / f"{name}.zip")
+        served, zipped = contents(site / "files" / name), unzipped(published / "release" / f"{name}.zip")
+        assert served.keys() == zipped.keys()
+        for file in (file for file in served if served[file] != zipped[file]):  # Only by their links.
+            cells = zip(json.loads(served[file])["cells"], json.loads(zipped[file])["cells"], strict=True)
+            assert all("](../cours/" in "".join(here["source"]) for here, there in cells if here != there)
+    assert "](../cours/c3_moindres_carres.ipynb)" in (site / "files" / EX4).read_text()
     assert_no_leak(published, "seance5", contents(site / "files" / "seance5"))
     assert_lessons_leak_nothing([source_of("ex2"), source_of("ex4")], contents(site / "files" / "cours"))
     rest = {name: data for name, data in contents(site).items() if not name.startswith("files/")}

@@ -11,8 +11,9 @@ from pathlib import Path
 from ...disk import files
 from ...model.course import Course, by_number
 from ...model.errors import CourseError
-from ...model.master import holds_lessons
+from ...model.master import holds_lessons, read_source
 from ...views.markup import TEMPLATES
+from .. import links
 from . import lite
 
 FOLDER = "site"
@@ -59,11 +60,23 @@ def _shelves(contents: Path, lessons: Collection[str]) -> list[Shelf]:
     return sorted(shelves, key=lambda shelf: (shelf.is_practice, shelf.is_graded))
 
 
+def _with_links(content: bytes, released: Path) -> bytes:
+    """Here the lessons are next door, so a notebook takes back the text that it has outside the zip."""
+    notebook, texts = json.loads(content), read_source(released)["cells"]
+    linked = {cell.get("id"): cell for cell in texts if links.spelled_out(cell["source"]) != cell["source"]}
+    cells = [
+        linked.get(cell.get("id"), cell | {"source": "".join(cell["source"])}) for cell in notebook["cells"]
+    ]
+    return files.notebook_json(cells, notebook["metadata"]) if linked else content
+
+
 def _unpack(archive: Path, folder: Path) -> None:
     with zipfile.ZipFile(archive) as handout:
-        files.replace_folder(
-            folder, {name.partition("/")[2]: handout.read(name) for name in handout.namelist()}
-        )
+        content = {name.partition("/")[2]: handout.read(name) for name in handout.namelist()}
+    for name in content:
+        if name.endswith(".ipynb") and b".zip`)" in content[name]:
+            content[name] = _with_links(content[name], archive.with_suffix("") / name)
+    files.replace_folder(folder, content)
 
 
 def _add_our_pages(site: Path, shelves: list[Shelf]) -> None:
