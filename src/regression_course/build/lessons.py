@@ -5,6 +5,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from regression_practice.exercise import KEY_FOLDER
+
 from ..disk.files import NotebookJson
 from ..model.cells import AnyCell, HandMarked, Provided, TextCell
 from ..model.course import Course
@@ -36,7 +38,7 @@ class Lesson:
         self.source, self.solved = prepare(path, clearing, rehearser)
         self.notebook = self.source.notebook
         _check(self.source)
-        as_run = replace(self.notebook, cells=[_as_code(cell) for cell in self.notebook.cells])
+        as_run = replace(self.notebook, cells=[as_code(cell) for cell in self.notebook.cells])
         self.untouched = rehearser.rehearse(as_run, solved=False, draws=draws)
         for cell in self.notebook.every(TextCell):
             if error := self.untouched.error(cell):
@@ -51,7 +53,7 @@ class Lesson:
 
 def _check(source: Source) -> None:
     name = source.notebook.name
-    if not source.notebook.guided:
+    if not source.notebook.guided and any(cell.is_code for cell in source.notebook.cells):
         raise CourseError(f"{name} is a lesson: its first code cell must import regression_tutor as tutor.")
     for cell in [
         *source.notebook.cells,
@@ -66,7 +68,7 @@ def _check(source: Source) -> None:
             )
 
 
-def _as_code(cell: AnyCell) -> AnyCell:
+def as_code(cell: AnyCell) -> AnyCell:
     """Prose with `<<values>>` runs in its place, so that it sees the variables as they are there."""
     if not (isinstance(cell, TextCell) and "<<" in cell.released):
         return cell
@@ -106,4 +108,6 @@ def content(course: Course, assignment: str, unconfined: bool) -> tuple[list[Not
             notebooks.append(lesson.notebook)
             outputs = _saved_outputs(path, lesson)
             found |= instant.files_of(lesson.notebook, lesson.source, [], outputs, rehearser.extras)
+            if not lesson.notebook.guided:  # A page of text has nothing to check.
+                del found[f"{KEY_FOLDER}/{lesson.notebook.name}.json"]
     return notebooks, found
