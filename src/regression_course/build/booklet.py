@@ -45,6 +45,12 @@ def _chapter(lesson: Lesson, document: Document) -> Iterator[str]:
             yield call("omitted", f"{form.label}\u00a0: à faire sur ordinateur, dans le notebook.")
 
 
+def _laid_out(lesson: Lesson, document: Document) -> list[str]:
+    """A page with no code is for looking things up, and its short lines would leave half the paper blank."""
+    blocks = list(_chapter(lesson, document))
+    return blocks if lesson.notebook.guided else [block("#reference["), *blocks, block("]")]
+
+
 def _answers(lesson: Lesson) -> Iterator[str]:
     questions = [question for cell in lesson.notebook.cells for question in _questions(lesson, cell)]
     if on_paper := [question for question in questions if question.form.on_paper]:
@@ -57,7 +63,7 @@ def print_booklet(course: Course, assignment: str) -> Path:
         clearing, paths = Clearing(course), course.source_notebooks(assignment)
         lessons = [Lesson(path, clearing, rehearser, draws=True) for path in track(paths, "Typesetting")]
     document = Document(course, assignment)
-    blocks = [each for lesson in lessons for each in _chapter(lesson, document)]
+    blocks = [each for lesson in lessons for each in _laid_out(lesson, document)]
     if answers := [each for lesson in lessons for each in _answers(lesson)]:
         blocks += ["# Réponses aux questions", *answers]
     cells = (cell for lesson in lessons for cell in lesson.notebook.cells)

@@ -71,4 +71,13 @@
     body
   })
 }
+#let reference(body) = page(columns: 2, {
+  set text(9pt)
+  set par(justify: false, spacing: 0.7em)
+  show heading.where(level: 2): set text(10pt, accent)
+  show math.equation.where(block: true): set block(spacing: 0.7em)
+  // A name stays with the formula below it.
+  show par: it => block(sticky: true, it)
+  body
+})
 #let contents = block(above: 1.5em, outline(title: none, depth: 1))
