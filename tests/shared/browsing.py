@@ -84,6 +84,7 @@ class Lab:
     def run(self, cell, source=None):
         cell.locator(".cm-content").click()
         if source is not None:
+            expect(self.page.locator(".jp-Notebook.jp-mod-editMode")).to_be_visible()
             self.page.keyboard.press("Control+a")
             self.page.keyboard.insert_text(source)
         self.page.keyboard.press("Control+Enter")

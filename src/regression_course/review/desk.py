@@ -13,6 +13,7 @@ from ..model.errors import CourseError
 from ..model.findings import PICTURES, SAME_MARK
 from ..model.master import Master
 from ..model.notebook import Notebook
+from ..store import findings
 from ..store.final.standing import Standing, standings
 from ..store.gradebook import Gradebook
 from ..store.judgements import editing, history
@@ -66,10 +67,8 @@ class Desk:
         """For a page that is `opening`, only one question has its answers: that one, or the first to do."""
         with _DECIDING:
             with self.gradebook.transaction() as transaction:
-                latest, alone = (
-                    history.latest(transaction),
-                    history.decided_alone(transaction, self.assignment),
-                )
+                latest, graded = history.latest(transaction), findings.stamp(transaction)
+                alone = history.decided_alone(transaction, self.assignment)
             everyone = standings(self.course, self.master)
         listed = list(questions(self.master, everyone, self.course.folder("source") / self.assignment, alone))
         first = [each for each in listed if each.question.key == opening]
@@ -83,6 +82,7 @@ class Desk:
         found = [case for standing in everyone for case in cases.cases(self.master, standing)]
         return _reply(
             latest=latest,
+            graded=graded,
             questions=[each.question for each in listed],
             attention=[case for case in found if not case.is_settled],
             settled=[case for case in found if case.is_settled],
@@ -92,7 +92,10 @@ class Desk:
     def news(self, after: int) -> Reply:
         """What has been saved since that act, by anyone."""
         with self.gradebook.transaction() as transaction:
-            acts = history.acts(transaction, self.assignment, after=after)
+            acts, graded = (
+                history.acts(transaction, self.assignment, after=after),
+                findings.stamp(transaction),
+            )
         cells = {(each.name, cell.id): cell for each in self.master.notebooks for cell in each.cells}
         saved = [
             (act.number, "/".join(filter(None, [slot.notebook, slot.cell, slot.answer])), member)
@@ -102,7 +105,8 @@ class Desk:
             for member in [Member("", slot.student, "", slot.basis).holding(given, rubric)]
         ]
         has_appeals = any(act.reason or act.origin == "Formgrader" for act in acts)  # They split a group.
-        return _reply(latest=acts[-1].number if acts else after, saved=saved, has_appeals=has_appeals)
+        latest = acts[-1].number if acts else after
+        return _reply(latest=latest, saved=saved, has_appeals=has_appeals, graded=graded)
 
     def picture(self, student: str, name: str) -> Path | None:
         """Only those of a student who has handed in, so that no address leads elsewhere."""

@@ -55,7 +55,7 @@ CASES = {
         pente_limite="...",
         prediction_limite="...",
         person=["a-redaction", "c-redaction", "pente_limite", "prediction_limite"],
-        looks=3,
+        looks=2,
     ),
     "typed into the check": case("ex3", {"a-test": "verifier(y_moy=5)"}, y_moy="...", person=["y_moy"]),
     "a comment in the check": case(

@@ -97,7 +97,7 @@ def test_nbgraders_own_cycle(course, tmp_path):
         expect(page.locator("img[src^='data:image/png']").first).to_be_visible()
         expect(page.get_by_text("<script>alert(1)</script>")).to_be_visible()
         page.wait_for_load_state("networkidle")
-        with page.expect_response(lambda response: "/api/grade/" in response.url):
+        with page.expect_response(lambda response: response.url.endswith("/review-formgrader")):
             page.locator("#c-redaction").fill("0,5")
             page.keyboard.press("Tab")
     assert exported(course)[student]["score"] == "8.5"

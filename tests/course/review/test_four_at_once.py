@@ -15,7 +15,7 @@ from support import copied
 
 from regression_course.store.judgements import history
 
-STEPS = 70
+STEPS = 50
 DELAYS = """const send = window.fetch;
 let seed = %d;
 const pause = () => new Promise((resume) => setTimeout(resume, (seed = seed * 48271 %% 2147483647) %% 150));

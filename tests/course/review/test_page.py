@@ -9,6 +9,7 @@ from desk_class import (
     LONG_FORMULA,
     desk_of,
     double_the_written_question,
+    ex2,
     formgrader_page,
     give,
     own_mark,
@@ -17,7 +18,7 @@ from desk_class import (
     words,
 )
 from playwright.sync_api import expect
-from support import copied, exported, read_csv, regcourse, stored_marks
+from support import copied, exported, hand_in, read_csv, regcourse, stored_marks
 
 SLOW_SAVES = """const send = window.fetch;
 window.fetch = async (address, request) => {
@@ -163,9 +164,14 @@ def test_a_phone_marks_by_touch_and_only_what_it_has_shown(tab, course):
     page.set_viewport_size({"width": 360, "height": 500})
     page.locator("#menu").get_by_role("button", name="La meilleure des deux").click()
     assert page.evaluate("[scrollY, document.documentElement.scrollWidth]") == [0, 360]
-    press(page, "Space")
-    expect(page.locator("#status")).to_contain_text("Only the answers that you have scrolled past")
-    expect(page.locator(".score").last).to_have_text("–")
+    page.get_by_role("link", name="Menu").click()
+    page.get_by_role("button", name="Full marks").click()
+    expect(page.locator("#status")).to_contain_text("Only the answers that have been on screen")
+    expect(page.locator(".score", has_text="–")).not_to_have_count(0)
+    while page.evaluate(
+        "scrollBy(0, -200), new Promise((done) => requestAnimationFrame(() => done(scrollY)))"
+    ):
+        pass
     page.get_by_role("button", name="Full marks").click()
     row(page, "Je ne sais pas").get_by_role("button", name="None").click()
     page.get_by_role("button", name="Save, and next").click()
@@ -180,6 +186,11 @@ def test_keys_typed_during_a_slow_save_land_on_the_screen_in_view(tab, course):
     def azerty(key, code):
         session.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "code": code, "text": key})
 
+    press(page, "m")
+    for key, code in (("à", "Digit0"), (",", "KeyM"), ("(", "Digit5")):
+        azerty(key, code)
+    expect(page.locator("#mark")).to_have_value("0,5")
+    press(page, "Escape")
     azerty("é", "Digit2")
     press(page, "Enter", "s", "c")
     for key, code in (("é", "Digit2"), ("à", "Digit0")) * 4:
@@ -219,6 +230,20 @@ def test_two_assistants_are_steered_apart_and_see_each_other(tab, course):
     assert first.locator("#answers").inner_text() != second.locator("#answers").inner_text()
     press(first, "1", "Enter")
     expect(second.locator("#progress-text")).to_contain_text("2 / 6")
+
+
+def test_a_mark_for_all_leaves_out_those_marked_before(tab, course):
+    page = written(tab)
+    press(page, letter(page, "plus près"), "Space", "Enter", "ArrowLeft", "0", "Enter")
+    saved(page)
+    assert by_hand(course) == {"awa": 0, "twin": 0, "pasted": 0, "late": 1, "0042": 0}
+
+
+def test_an_open_page_learns_of_new_work(tab, course, restored):
+    page = written(tab)
+    hand_in(course, "twin", ex2(course, "Tout autre chose."))
+    desk_of(course).regrade({"twin"})
+    expect(page.locator("#progress-text")).to_contain_text("0 / 7")
 
 
 def test_a_comment_does_not_make_a_colleagues_mark_count_as_seen(tab, course):

@@ -48,8 +48,13 @@ def sources_of(name: str, run: Run) -> Iterator[str]:
             yield from sources_of(earlier, run)
 
 
+def _shortened(text: str) -> str:
+    words = " ".join(text.split())
+    return words if len(words) <= LONGEST_QUOTE else words[:LONGEST_QUOTE].rsplit(" ", 1)[0] + "…"
+
+
 def _quoted(unread: list[Passage]) -> list[Notice]:
-    return [notice("unread", " ".join(each.text.split())[:LONGEST_QUOTE]) for each in unread]
+    return [notice("unread", _shortened(each.text)) for each in unread]
 
 
 def _doubt(marked: Marked, settled: Settled, text: StudentText) -> OpenAnswer:

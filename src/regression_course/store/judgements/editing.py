@@ -120,7 +120,7 @@ class Editor:
         elif copy and is_asked and copy.slot(slot.cell, slot.answer) == slot:
             self._held[slot] = copy.given(slot.cell, slot.answer)
         else:
-            raise CourseError(f"Nothing was changed: an answer to {slot.question} is no longer the same.")
+            raise CourseError(f"Not saved: an answer to {slot.question} is no longer the same.")
         return self._held[slot]
 
     def load(self, slots: list[Slot]) -> None:

@@ -5,9 +5,19 @@ const MOST_COMMENTS = 8;
 const RULINGS = [["1", "Right", 1], ["2", "Half", 0.5], ["0", "Wrong", 0]];
 let chosen = null;  // the answer that keys act on, or null for all
 let exceptions = new Set(), markedTogether = new Set(), rows = new Map();
+let leftOut = new Set(), begun = new Set(), ended = new Set();
 
-const isRead = (answers) => rows.get(answers).getBoundingClientRect().bottom + scrollY <= Math.max(readDownTo, scrollY + innerHeight) + 1;
-const together = () => onScreen.filter((answers) => !answers.is_alone && !exceptions.has(answers));
+// An answer counts as shown once its top and its bottom have been in view: a jump down the page shows none on the way.
+function noteWhatIsInView() {
+  const isInView = (y) => y >= 0 && y <= innerHeight + 1;
+  for (const answers of here().length ? onScreen : []) {
+    if (isInView(rows.get(answers).parentNode.getBoundingClientRect().top)) begun.add(answers);
+    if (isInView(rows.get(answers).getBoundingClientRect().bottom)) ended.add(answers);
+  }
+}
+
+const isRead = (answers) => begun.has(answers) && ended.has(answers);
+const together = () => onScreen.filter((answers) => !leftOut.has(answers) && !answers.is_alone && !exceptions.has(answers));
 const targets = () => chosen ? [chosen] : together().filter(isRead);
 const scoreOf = (answers) => markIn(valueOf(question, answers).mark, askedOf(question, answers).points);
 const isFull = (answers) => isSameScore(scoreOf(answers), askedOf(question, answers).points);
@@ -29,18 +39,21 @@ const ticked = (line, isMet) => (asked, answers) => line < asked.rubric.length &
 const inPoints = (points) => (asked) => (points <= asked.points || points === 1) && { mark: String(Math.min(points, asked.points)), ticks: null };
 const halfway = (points) => (asked) => !asked.answer && !asked.rubric.length && inPoints(points)(asked);
 
-function give(what, to = targets()) {
+function give(what) {
+  noteWhatIsInView();
+  const to = targets();
   for (const answers of to) {
     const typed = what(askedOf(question, answers), answers);
     if (!typed) continue;
     edit(question, answers, typed);
     if ("mark" in typed) (chosen ? exceptions : markedTogether).add(answers);
   }
-  if (!chosen && to.length < together().length) say("Only the answers that you have scrolled past were marked.", true);
+  if (!chosen && to.length < together().length) say("Only the answers that have been on screen were marked. Scroll through the others.", true);
   drawMarks();
 }
 
 function pressDigit(digit) {
+  noteWhatIsInView();
   const all = targets(), asked = all.length && askedOf(question, all[0]);
   if (digit === 0) give(allOrNothing(false));
   else if (all.some((answers) => askedOf(question, answers).answer)) digit <= 2 && give(ruled(digit === 1 ? 1 : 0.5));
@@ -69,7 +82,7 @@ function tap(label, act, properties = {}) {
 function drawButtons(answers) {
   const asked = askedOf(question, answers), score = scoreOf(answers);
   const own = (label, what, isOn, title = "") => tap(label, () => { choose(answers); give(what); }, { ariaPressed: String(isOn), title });
-  if (asked.answer) return RULINGS.map(([, label, share]) => own(label, ruled(share), score === ruling(asked, share), `${figure(ruling(asked, share))} / ${figure(asked.points)}`));
+  if (asked.answer) return RULINGS.map(([, label, share]) => own(label, ruled(share), score === ruling(asked, share) && (share !== 0.5 || score !== ruling(asked, 0)), `${figure(ruling(asked, share))} / ${figure(asked.points)}`));
   const lines = ticksOf(answers).map((isMet, line) => own(String(line + 1), ticked(line, !isMet), isMet, `Rubric line ${line + 1}`));
   return [...(lines.length ? lines : [own("All", allOrNothing(true), isFull(answers))]), own("None", allOrNothing(false), score === 0)];
 }
@@ -80,14 +93,18 @@ function drawNotices(answers) {
     const settle = (act) => { act(); shown.set(key, structuredClone(answers.members)); say(""); saveEdits(here().filter((other) => other !== key)); drawProgress(); };
     return [`Not saved. A colleague saved first: ${marksInWords(kept.theirs)}. `,
       tap("Keep theirs", () => settle(() => dropDraft(key))),
-      tap("Replace with mine", () => settle(() => noteOnDraft(key, { seen: kept.theirs, theirs: undefined })))];
+      tap("Replace with mine", () => settle(() => {
+        kept.typed.comment = valueOf(question, answers).comment;  // Theirs explained another mark.
+        noteOnDraft(key, { seen: kept.theirs, theirs: undefined });
+      }))];
   }
   const isOvertaken = !sending.has(key) && marksInWords(kept?.seen ?? shown.get(key)) !== marksInWords(answers.members);
   return [[
     kept?.warning ?? (hasFailed(key) && kept.error),
     isTaken(question, answers) && "A colleague has this answer on screen too.",
     isOvertaken && `A colleague has just saved: ${marksInWords(answers.members)}.`,
-    answers.is_alone && "Decided for this student alone: a mark for all leaves it out.",
+    answers.is_alone ? "Decided for this student alone: a mark for all leaves it out."
+      : leftOut.has(answers) && !question.is_optional && "Marked before: a mark for all leaves it out.",
     answers.earlier.length && scores.includes(null) && `Changed since it was marked ${[...new Set(answers.earlier)].join(", ")}.`,
     scores.length > 1 && `Some of these copies already have ${scores.filter((score) => score !== null).map(figure).join(", ")}: a mark here goes to all of them.`,
   ].filter(Boolean).join(" ")];
@@ -124,8 +141,8 @@ function drawMarks() {
   const common = (name) => new Set(all.map((answers) => valueOf(question, answers)[name])).size === 1 ? valueOf(question, all[0])[name] : "";
   for (const name of ["mark", "comment"]) if (document.activeElement !== $(name)) $(name).value = common(name);
   $("points").textContent = figure(asked.points);
-  $("target").replaceChildren(...(chosen ? [`For answer ${onScreen.indexOf(chosen) + 1} only `, tap([element("kbd", {}, "Esc"), " All"], () => choose(null))]
-    : [all.length === 1 ? "For this answer" : `For all ${all.length}${all.length < onScreen.length ? " others" : ""}`]));
+  $("target").replaceChildren(...(chosen ? [`Only for “${rows.get(chosen).querySelector(".body").firstChild.textContent.trim().slice(0, 30)}…” `, tap([element("kbd", {}, "Esc"), " All"], () => choose(null))]
+    : [!all.length ? "Choose an answer" : all.length === 1 ? "For this answer" : `For all ${all.length}${all.length < onScreen.length ? " others" : ""}`]));
   const keyed = (key, label, act, isOn = false) => tap([element("kbd", {}, key), " ", label], act, { ariaPressed: String(isOn) });
   const lines = asked.rubric.map((line, rank) => keyed(String(rank + 1), element("span", { innerHTML: `<b>${figure(line.points)}</b> ${line.text}`, lang: "fr" }),
     () => pressDigit(rank + 1), all.length > 0 && all.every((answers) => ticksOf(answers)[rank])));
@@ -136,6 +153,7 @@ function drawMarks() {
     : [keyed("Space", "Full marks", () => give(allOrNothing(true))), keyed("0", "No points", () => pressDigit(0))]));
   $("model-title").textContent = asked.answer ? "Right answer" : "Model answer";
   $("model").innerHTML = first.model;
+  $("model-pane").hidden = question.is_optional && !chosen;
   $("related").replaceChildren(...(chosen ? drawRelated(chosen) : []));
   Object.assign($("formgrader"), { href: formgraderAddress(first.members[0].copy), hidden: !chosen && onScreen.length > 1 });
   const ranks = onScreen.map((answers) => new Set(question.groups.slice(0, question.groups.indexOf(answers) + 1).map(partOf)).size);
@@ -151,7 +169,8 @@ function drawWork(answers) {
 function drawRow(answers, rank) {
   const { asked } = answers, names = $("show-names").checked && answers.members.map((member) => member.name).join(", ");
   const step = asked && element("p", {}, element("span", { innerHTML: asked.prompt }), asked.given && ` = ${asked.given}`,
-    asked.right && element("span", { className: "quiet" }, ` right: ${asked.right}`));
+    asked.right && element("span", { className: "quiet" }, ` right: ${asked.right}`),
+    asked.found > 0 && element("span", { className: "quiet" }, ` · keeps the ${figure(asked.found)} that it has earned`));
   const row = element("div", { onclick: (event) => event.target.closest("button, a") || choose(answers === chosen ? null : answers) },
     element("kbd", {}, (LETTERS[rank] ?? "↓").toUpperCase()),
     element("div", { className: "body" }, ...(asked ? [step] : drawWork(answers)),
@@ -165,7 +184,10 @@ function drawRow(answers, rank) {
 }
 
 function drawScreen() {
-  [chosen, exceptions, markedTogether, rows] = [null, new Set(), new Set(), new Map()];
+  [chosen, exceptions, markedTogether, begun, ended, rows] = [null, new Set(), new Set(), new Set(), new Set(), new Map()];
+  // A key for all must not replace a saved mark that only happens to sit among new answers. Wrong values have nothing in common.
+  const marked = onScreen.filter((answers) => valueOf(question, answers).mark || answers.members.some((member) => member.score !== null));
+  leftOut = new Set(question.is_optional ? onScreen : marked.length < onScreen.length ? marked : []);
   $("prompt").innerHTML = question.prompt;
   $("statement").replaceChildren(...question.pictures.map((src) => element("img", { src, alt: "A picture of the statement" })));
   $("no-answers").textContent = question.groups ? "Nobody has written an answer to this question." : "Loading…";
@@ -179,8 +201,7 @@ function drawScreen() {
 }
 
 function shortcut(event) {
-  const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? /^\d$/.exec(event.key)?.[0];  // By position: AZERTY needs no Shift.
-  const key = event.key.toLowerCase(), step = { arrowup: -1, arrowdown: 1 }[key], lettered = key.length === 1 && onScreen[LETTERS.indexOf(key)];
+  const digit = digitOf(event), key = event.key.toLowerCase(), step = { arrowup: -1, arrowdown: 1 }[key], lettered = key.length === 1 && onScreen[LETTERS.indexOf(key)];
   const acts = {
     enter: next, arrowleft: back, arrowright: forward, " ": () => give(allOrNothing(true)), ",": () => give(halfway(0.5)),
     m: () => $("mark").focus(), c: () => $("comment").focus(), escape: () => choose(null),
@@ -204,6 +225,8 @@ document.addEventListener("keydown", (event) => {
   } else if ((event.target.matches("button, a, input") && [" ", "Enter"].includes(event.key)) || !shortcut(event)) return;
   event.preventDefault();
 });
+$("mark").onkeydown = typeDigitsByPosition;
 $("mark").onfocus = () => $("mark").select();  // What is typed replaces the mark, and is not added to its end.
 $("mark").oninput = () => give(() => ({ mark: $("mark").value, ticks: null }));
+$("comment").onblur = () => here().length && drawComments();
 $("comment").oninput = () => give(() => ({ comment: $("comment").value }));

@@ -14,6 +14,17 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
+// By position, so that AZERTY needs no Shift.
+const digitOf = (event) => /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? /^\d$/.exec(event.key)?.[0];
+
+function typeDigitsByPosition(event) {
+  const digit = digitOf(event), box = event.target;
+  if (!digit || event.key.length > 1 || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  box.setRangeText(digit, box.selectionStart, box.selectionEnd, "end");
+  box.dispatchEvent(new Event("input"));
+}
+
 function say(message, failed = false) {
   Object.assign($("status"), { textContent: message, className: failed ? "failed" : "" });
 }
@@ -139,6 +150,7 @@ function field({ key, seen, points }, name, label, value, properties = {}) {
       if (!event.repeat) box.form.requestSubmit();
     },
   });
+  if (name === "mark") box.addEventListener("keydown", typeDigitsByPosition);
   if (name === "mark") Object.assign(box, { inputMode: "decimal", onfocus: () => box.select() });
   if (name === "comment") Object.assign(box, { rows: 1, lang: "fr" });
   return element("label", { className: name === "mark" ? "" : "wide" }, label, box);
@@ -159,6 +171,7 @@ function marksInWords(members) {
 
 function openSection(name) {
   document.activeElement.blur();
+  if (!waiting && !$("status").className) say("");
   section = name;
   scrollTo(0, 0);
   for (const each of document.querySelectorAll("main > section")) each.hidden = each.id !== name;

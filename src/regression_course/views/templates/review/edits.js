@@ -40,9 +40,10 @@ function edit(asked, answers, typed) {
 // Only the fields that this person saved count as seen: a colleague's change to another must still be refused.
 function acknowledge(key, sent, members) {
   const fields = [...("mark" in sent ? ["score", "ticks"] : []), ...("comment" in sent ? ["comment"] : [])];
-  const update = (seen) => seen.map((member, rank) => ({ ...member, ...Object.fromEntries(fields.map((name) => [name, members[rank][name]])) }));
+  const saved = new Map(members.map((member) => [member.student, member]));
+  const update = (seen) => seen.map((member) => ({ ...member, ...Object.fromEntries(fields.map((name) => [name, (saved.get(member.student) ?? member)[name]])) }));
   const kept = drafts[key];
-  if (shown.get(key)?.length === members.length) shown.set(key, update(shown.get(key)));
+  if (shown.has(key)) shown.set(key, update(shown.get(key)));
   if (!kept) return;
   Object.assign(kept, { seen: update(kept.seen), error: undefined, theirs: undefined });
   if (kept.typed.mark === sent.mark && String(kept.typed.ticks) === String(sent.ticks)) {
@@ -66,7 +67,8 @@ async function send(keys) {
     });
     const refused = outcomes.filter((outcome) => outcome.error);
     if (refused.length) await refresh().catch(() => null);
-    if (refused.length) throw Object.assign(new Error(`${refused[0].error} What you gave is kept.`), { isRefusal: true });
+    const which = `Not saved for ${plural(refused.length, "answer")}${refused.length < outcomes.length ? ", though the others were" : ""}`;
+    if (refused.length) throw Object.assign(new Error(`${refused[0].error.replace(/^Not saved/, which)} What you gave is kept.`), { isRefusal: true });
   } catch (error) {
     for (const [key] of error.isRefusal ? [] : sent) noteOnDraft(key, { error: error.message });
     throw error;
@@ -84,7 +86,7 @@ function saveEdits(held = []) {
   if (keys.length) enqueue(() => send(keys));
 }
 
-// An appeal splits a group, and a new copy changes it. A refused edit follows its students, while their answers are the same.
+// An appeal splits a group, and a new copy changes it. An edit follows its students, while their answers are the same.
 function follow(key, asked) {
   const kept = drafts[key], nameOf = ({ student, fingerprint }) => `${student} ${fingerprint}`;
   const seen = new Map(kept.seen.map((member) => [nameOf(member), member]));

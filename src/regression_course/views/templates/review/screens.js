@@ -1,6 +1,6 @@
 // Which answers share a screen, and moving from one screen to another. Leaving a screen saves it.
 const SCREEN_SIZE = 8;
-let question = null, onScreen = [], colleagues = [], readDownTo = 0;
+let question = null, onScreen = [], colleagues = [];
 const visited = [];  // the screens that were left, to go back to
 
 const here = () => section === "question" ? onScreen.map((answers) => keyOf(question, answers)) : [];
@@ -45,12 +45,13 @@ function show(asked, chosen) {
   openSection("question");
   question = asked;
   const open = chosen ?? pick(asked), all = asked.groups ?? [];
-  onScreen = open.length ? open : screenful(asked, [...all.filter((answers) => !isDone(asked, answers)), ...all]);
+  const left = all.filter((answers) => !isDone(asked, answers));
+  onScreen = open.length ? open : screenful(asked, left.length ? left : all);
   shown = new Map(onScreen.map((answers) => [keyOf(asked, answers), structuredClone(answers.members)]));
   scrollTo(0, 0);
-  readDownTo = innerHeight;
   drawScreen();
   fit();
+  noteWhatIsInView();
   moved();
 }
 
@@ -92,7 +93,8 @@ function reopen([key, keys]) {
 
 function back() {
   if (!leaveScreen(false)) return;
-  while (visited.length) if (reopen(visited.pop())) return;
+  const current = String([question.key, onScreen.map((answers) => answers.key)]);
+  for (let earlier; (earlier = visited.pop()); ) if (String(earlier) !== current && reopen(earlier)) return;
   const first = question.groups.indexOf(onScreen[0]);
   if (first > 0) show(question, screenful(question, question.groups.slice(0, first).reverse()));
 }
@@ -100,7 +102,8 @@ function back() {
 // The answers that come next in order, marked or not.
 function forward() {
   const following = question.groups.slice(Math.max(...onScreen.map((answers) => question.groups.indexOf(answers))) + 1);
-  if (following.length && leaveScreen()) show(question, screenful(question, following));
+  if (!following.length) say("This is the question's last screen.");
+  else if (leaveScreen()) show(question, screenful(question, following));
 }
 
 function drawUnsaved() {
@@ -112,7 +115,7 @@ function drawUnsaved() {
   $("unsaved").replaceChildren(words, button("Go there", goThere));
 }
 
-addEventListener("scroll", () => { readDownTo = Math.max(readDownTo, scrollY + innerHeight); });
-addEventListener("resize", () => { readDownTo = Math.max(readDownTo, scrollY + innerHeight); });
+addEventListener("scroll", noteWhatIsInView);
+addEventListener("resize", noteWhatIsInView);
 $("next").onclick = next;
 $("back").onclick = back;

@@ -5,7 +5,7 @@ const PAGE_STORE = `${STORE} page`, PAGE = sessionStorage.getItem(PAGE_STORE) ??
 sessionStorage.removeItem(PAGE_STORE);
 const learned = new Map();  // by question and student: the latest save that this page knows of
 let members = new Map();  // by question and student too
-let heardUpTo = 0, menuDrawn = "";
+let heardUpTo = 0, lastGraded = "", menuDrawn = "";
 
 const currentPlace = () => ({ section, question: question?.key, screen: onScreen.map((answers) => answers.key), student: studentShown });
 
@@ -63,7 +63,13 @@ function indexMembers() {
 // The answers on screen stay the same objects, so that what the person is doing with them goes on.
 function keepScreen(asked, twins) {
   onScreen.forEach((answers, rank) => {
-    if (twins[rank]) asked.groups[asked.groups.indexOf(twins[rank])] = Object.assign(answers, twins[rank]);
+    if (!twins[rank]) return;
+    asked.groups[asked.groups.indexOf(twins[rank])] = Object.assign(answers, twins[rank]);
+    // One who has left the group gets nothing that is given to it from now on.
+    const key = keyOf(asked, answers), students = new Set(answers.members.map((member) => member.student));
+    const staying = shown.get(key).filter((member) => students.has(member.student));
+    shown.set(key, staying.length ? staying : structuredClone(answers.members));
+    if (drafts[key]) follow(key, asked);
   });
   question = asked;
 }
@@ -91,6 +97,12 @@ async function hear(answers = here()) {
   const fresh = news.saved.filter(([act]) => act > heardUpTo);
   const isChanged = fresh.length || String(news.colleagues) !== String(colleagues);
   [colleagues, heardUpTo] = [news.colleagues, Math.max(heardUpTo, news.latest)];
+  // New work shows by itself, once its grading has paused.
+  if (news.graded !== overview.graded && news.graded === lastGraded) {
+    overview.graded = news.graded;
+    refresh().catch(() => null);
+  }
+  lastGraded = news.graded;
   if (!isChanged) return;
   for (const [act, asked, member] of fresh) learn(act, asked, member);
   const unplaced = applyNews();
