@@ -16,6 +16,7 @@ from ..model.cells import AnyCell, Part
 from ..model.errors import CellError, CourseError
 from ..model.notebook import Notebook
 from ..running.syntax import imported_modules
+from . import shared_data
 from .clearing import Clearing
 from .placement import place_tests
 
@@ -171,6 +172,8 @@ def read(path: Path, clearing: Clearing) -> Source:
     stored, part = clearing.open(path), Part()
     notebook = _empty_notebook(path, stored)
     source = Source(notebook)
+    if notebook.guided:
+        shared_data.write_out(stored, path.parent)
     for item, name in zip(stored.cells, _names(stored), strict=True):
         if item.cell_type == "markdown" and not utils.is_solution(item):
             public = clearing.mark_scheme.sub("", item.source)

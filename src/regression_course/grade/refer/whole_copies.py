@@ -70,7 +70,7 @@ def _on_their_data(
         options = {notice("on_current_data"): (graded := run(notebook))}
         if not repaired.work or notebook.data_cell is None:
             return None, options
-        if earlier is not None:
+        if earlier is not None and not data_sets.only_lost_names(earlier, notebook.data_cell.released):
             options[notice("on_copys_data")] = run(notebook.with_data_cell(earlier))
             return notice("earlier_data"), options
         if "tutor.personal_data(" in "".join(cell.source for cell in copy.cells):

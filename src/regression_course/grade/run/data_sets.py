@@ -38,6 +38,12 @@ def holds_other_data(seen: str, known: str) -> bool:
     return any(theirs.get(name, values) != values for name, values in _values(known).items())
 
 
+def only_lost_names(earlier: str, now: str) -> bool:
+    """Whether the data cell is the earlier one, less some statements. What is left has the same values."""
+    kept = [ast.dump(statement) for statement in statements(now)]
+    return bool(kept) and [ast.dump(statement) for statement in statements(earlier)][: len(kept)] == kept
+
+
 def retypes_data(code: str, known: str) -> bool:
     """Whether a statement only gives some of the data their own values again."""
     theirs, ours = _values(code), _values(known)
