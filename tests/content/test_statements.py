@@ -74,7 +74,8 @@ def test_each_simulated_series_breaks_one_hypothesis():
         broken = {
             "moyenne nulle": abs(errors.mean()) > errors.std() / 2,
             "variance constante": linked(abs(z), x),
-            "indépendance de x": linked(z, x) or linked(z, x**2),
+            "indépendance de x": linked(z, x),
+            "linéarité": linked(z, x**2),
             "indépendance des erreurs": linked(in_order[1:], in_order[:-1]),
             "normalité": abs(np.mean(z**3)) > 1,
         }
