@@ -88,10 +88,7 @@ class _Numeric(Kind[FormT]):
 
     def _partly_right(self, question: Question, full: Flags, half: Flags) -> Verdict:
         share = float(full.mean() + SHARE_WHEN_CUT_SHORT * half.mean())
-        rounding = (
-            "Une valeur tronquée ou trop arrondie vaut la moitié des points : "
-            f"il faut {self.form.precision()}."
-        )
+        rounding = f"Une valeur est tronquée ou trop arrondie : il faut {self.form.precision()}."
         if (full | half).all():
             return Verdict("rounded", share, rounding)
         if not share:
