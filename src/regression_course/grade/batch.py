@@ -177,6 +177,7 @@ def grade_class(
             everyone = current()
             if not (jobs := jobs_for(each for each in everyone if each.person.id in stale)):
                 break
+        course.grading_stamp(assignment).touch()
     findings.record_penalties(gradebook, everyone)
     changed = [
         (each, total)

@@ -74,6 +74,10 @@ class Course:
         """Students choose the paths under it, which can be longer than Windows takes by default."""
         return windows.extended(self.folder(step) / student / assignment)
 
+    def grading_stamp(self, assignment: str) -> Path:
+        """Touched when copies have been graded, so that an open review page knows to load them."""
+        return self.root / ".regcourse" / f"{assignment}.graded"
+
     def refuse_if_handed_out(self, path: Path) -> None:
         """For a file of answers or of marks."""
         public = (self.folder("source"), self.folder("release"), self.root / "practice", self.root / "site")

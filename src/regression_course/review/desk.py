@@ -13,7 +13,6 @@ from ..model.errors import CourseError
 from ..model.findings import PICTURES, SAME_MARK
 from ..model.master import Master
 from ..model.notebook import Notebook
-from ..store import findings
 from ..store.final.standing import Standing, standings
 from ..store.gradebook import Gradebook
 from ..store.judgements import editing, history
@@ -63,11 +62,15 @@ class Desk:
             return standing
         raise CourseError(f"There is no student {student!r}.")
 
+    def _graded(self) -> float:
+        stamp = self.course.grading_stamp(self.assignment)
+        return stamp.stat().st_mtime if stamp.exists() else 0
+
     def overview(self, opening: str | None = None) -> Reply:
         """For a page that is `opening`, only one question has its answers: that one, or the first to do."""
         with _DECIDING:
             with self.gradebook.transaction() as transaction:
-                latest, graded = history.latest(transaction), findings.stamp(transaction)
+                latest, graded = history.latest(transaction), self._graded()
                 alone = history.decided_alone(transaction, self.assignment)
             everyone = standings(self.course, self.master)
         listed = list(questions(self.master, everyone, self.course.folder("source") / self.assignment, alone))
@@ -94,7 +97,7 @@ class Desk:
         with self.gradebook.transaction() as transaction:
             acts, graded = (
                 history.acts(transaction, self.assignment, after=after),
-                findings.stamp(transaction),
+                self._graded(),
             )
         cells = {(each.name, cell.id): cell for each in self.master.notebooks for cell in each.cells}
         saved = [

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 
 import sqlalchemy as sa
 
-from ..disk.files import digest
 from ..model.errors import CourseError
 from ..model.findings import NO_WORK, Record
 from .final.copies import MarkedCopy
@@ -129,11 +128,6 @@ class FindingsWriter:
             copy.record = records[copy.notebook]
         self._add_entries(transaction, copies)
         self._copies.save(transaction, copies)
-
-
-def stamp(transaction: Transaction) -> str:
-    """Changes when a copy is graded from other files, or by another version."""
-    return digest(sorted(map(tuple, transaction.rows("SELECT inputs, engine FROM regcourse_record"))))
 
 
 def record_penalties(gradebook: Gradebook, everyone: list[Standing]) -> None:

@@ -1,7 +1,9 @@
 """The personal edition: one handout, and each student's own numbers."""
 
+import itertools
 import json
 import random
+import re
 
 import numpy as np
 import pytest
@@ -126,3 +128,12 @@ def test_a_later_build_keeps_the_numbers_handed_out(course):
     assert before and contents(course / "release" / "seance5" / "donnees") == before
     assert "the same numbers" in regcourse(course, "build", "--common").text
     assert not (course / "release" / "seance5" / "donnees").exists()
+
+
+def test_answers_that_differ_by_their_numbers_sit_together_with_their_right_values(personal, marks):
+    questions = Desk(Course.open(personal), "seance5").overview()["questions"]
+    (groups,) = (each["groups"] for each in questions if each["key"] == "ex2_comparer_mse/c-redaction")
+    wordings = [re.sub(r"\d+(,\d+)?", "", group["html"]) for group in groups]
+    assert len(list(itertools.groupby(wordings))) == len(set(wordings)) < len(groups)
+    assert len({group["own_values"] for group in groups}) > 1
+    assert all("mse_B = " in group["own_values"] for group in groups)

@@ -31,6 +31,10 @@ ROWS = "() => [...rows].map(([answers, row]) => [answers.members.map((each) => e
 TARGETS = """() => targets().flatMap((answers) =>
   answers.members.map((each) => [each.student, valueOf(question, answers)]))"""
 
+# "Replace with mine" also puts back the comment that the row shows.
+IN_CONFLICT = """() => onScreen.filter((answers) => drafts[keyOf(question, answers)]?.theirs).flatMap(
+  (answers) => answers.members.map((each) => [each.student, valueOf(question, answers).comment]))"""
+
 
 class Person:
     """Notes all that their page has shown of each student, and all that they meant to give."""
@@ -71,7 +75,11 @@ class Assistant(Person):
             self.page.locator("#unsaved:visible"),
         )
         if self.page.get_by_role("button", name="Keep theirs").count():
-            self.page.locator(".alert button").nth(self.rng.randrange(2)).click()
+            self.look()
+            self.meant |= {
+                (student, "comment", comment) for student, comment in self.page.evaluate(IN_CONFLICT)
+            }
+            self.page.locator(".alert button").nth(self.rng.randrange(2)).dispatch_event("click")
         elif act:
             self.give(act)
         elif there.count():

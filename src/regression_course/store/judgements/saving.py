@@ -57,11 +57,11 @@ class Copies:
                 self.worths[cell.notebook][cell.name] = cell.worth
 
     def entries(
-        self, transaction: Transaction, table: str, columns: str, copies: list[str] | None
+        self, transaction: Transaction, table: str, columns: str, copies: list[str] | None, where: str = ""
     ) -> list[Any]:
         """nbgrader's index starts with the cell: a search by copy alone would read the whole class."""
         cells = [cell.id for cell in self.cells if table in _TABLES_OF.get(cell.type, ())]
-        query = f"SELECT notebook_id, cell_id {columns} FROM {table} WHERE cell_id IN :cells"
+        query = f"SELECT notebook_id, cell_id {columns} FROM {table} WHERE cell_id IN :cells {where}"
         if copies is None:
             return transaction.rows(query, cells=cells) if cells else []
         return (
@@ -86,10 +86,11 @@ class Copies:
                 FROM assignment a JOIN submitted_assignment s ON s.assignment_id = a.id
                 JOIN submitted_notebook sn ON sn.assignment_id = s.id JOIN notebook n ON n.id = sn.notebook_id
                 JOIN regcourse_record r ON r.copy_id = sn.id
-                WHERE a.name = :assignment {where.format("n.name")} ORDER BY n.name""",
+                WHERE a.name = :assignment {where.format("n.name")}""",
                 **chosen,
             )
         }
+        found = dict(sorted(found.items()))  # The database would sort the records themselves.
         for student, notebook, cell, answer, basis, judgement in transaction.rows(
             f"""SELECT student_id, notebook, cell, answer, basis, judgement FROM {JUDGEMENTS.name}
             WHERE assignment = :assignment {where.format("notebook")} ORDER BY saved""",
@@ -104,13 +105,15 @@ class Copies:
         self, transaction: Transaction, copies: dict[str, MarkedCopy], are_few: bool
     ) -> None:
         names, only = {cell.id: cell.name for cell in self.cells}, list(copies) if are_few else None
-        for copy_id, cell_id, text in self.entries(transaction, "comment", ", manual_comment", only):
-            if text and copy_id in copies:
+        written = "AND manual_comment <> ''"
+        for copy_id, cell_id, text in self.entries(transaction, "comment", ", manual_comment", only, written):
+            if copy_id in copies:
                 copies[copy_id].comments[names[cell_id]] = text
         for copy_id, cell_id, score, extra in self.entries(
             transaction, "grade", ", manual_score, extra_credit", only
         ):
-            if copy := copies.get(copy_id):
+            copy = copies.get(copy_id)
+            if copy and (copy.judgements or copy.comments or score is not None or extra is not None):
                 given = copy.given(cell := names[cell_id])
                 comment = (
                     copy.comments.pop(cell, "")

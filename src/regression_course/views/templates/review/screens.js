@@ -47,7 +47,7 @@ function show(asked, chosen) {
   const open = chosen ?? pick(asked), all = asked.groups ?? [];
   const left = all.filter((answers) => !isDone(asked, answers));
   onScreen = open.length ? open : screenful(asked, left.length ? left : all);
-  shown = new Map(onScreen.map((answers) => [keyOf(asked, answers), structuredClone(answers.members)]));
+  shown = new Map(onScreen.map((answers) => [keyOf(asked, answers), structuredClone(drafts[keyOf(asked, answers)]?.seen ?? answers.members)]));
   scrollTo(0, 0);
   drawScreen();
   fit();

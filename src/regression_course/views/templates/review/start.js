@@ -5,7 +5,7 @@ const PAGE_STORE = `${STORE} page`, PAGE = sessionStorage.getItem(PAGE_STORE) ??
 sessionStorage.removeItem(PAGE_STORE);
 const learned = new Map();  // by question and student: the latest save that this page knows of
 let members = new Map();  // by question and student too
-let heardUpTo = 0, lastGraded = "", menuDrawn = "";
+let heardUpTo = 0, menuDrawn = "";
 
 const currentPlace = () => ({ section, question: question?.key, screen: onScreen.map((answers) => answers.key), student: studentShown });
 
@@ -97,12 +97,10 @@ async function hear(answers = here()) {
   const fresh = news.saved.filter(([act]) => act > heardUpTo);
   const isChanged = fresh.length || String(news.colleagues) !== String(colleagues);
   [colleagues, heardUpTo] = [news.colleagues, Math.max(heardUpTo, news.latest)];
-  // New work shows by itself, once its grading has paused.
-  if (news.graded !== overview.graded && news.graded === lastGraded) {
+  if (news.graded !== overview.graded) {
     overview.graded = news.graded;
     refresh().catch(() => null);
   }
-  lastGraded = news.graded;
   if (!isChanged) return;
   for (const [act, asked, member] of fresh) learn(act, asked, member);
   const unplaced = applyNews();
