@@ -34,5 +34,5 @@ c.Grading.collection_mb = 5000  # one call of `regcourse collect`, unpacked
 # c.Marking.withhold_rubric = True
 
 # The final sheet, `regcourse term`. An assignment weighs 1 unless it is listed here; 0 leaves it out.
-# c.Term.weights = {"seance5": 1, "mais": 1, "tp": 2}
+# c.Term.weights = {"seance5": 1, "mais": 1, "multiple": 1, "tp": 2}
 c.Term.absent = "zero"  # work not handed in counts as 0; with "skip", the mean is of the other marks

@@ -2,11 +2,13 @@
 
 from regression_marking import mark
 
+from .inference import Summary, partial_f, summarise, vif
 from .metrics import mae, mse, r2, rmse
 from .models import (
     Line,
     LinearFit,
     fit_lasso,
+    fit_levels,
     fit_line,
     fit_linear,
     fit_ridge,
@@ -19,8 +21,10 @@ from .selection import best_alpha
 __all__ = [
     "Line",
     "LinearFit",
+    "Summary",
     "best_alpha",
     "fit_lasso",
+    "fit_levels",
     "fit_line",
     "fit_linear",
     "fit_ridge",
@@ -29,7 +33,10 @@ __all__ = [
     "mae",
     "mark",
     "mse",
+    "partial_f",
     "r2",
     "ridge_slope",
     "rmse",
+    "summarise",
+    "vif",
 ]

@@ -66,6 +66,16 @@ def fit_line(x: ArrayLike, y: ArrayLike) -> Line:
     )
 
 
+def fit_levels(levels: ArrayLike, y: ArrayLike, reference: str) -> dict[str, float]:
+    """Least squares on indicators: each level's coefficient, with the intercept under the reference."""
+    labels = np.asarray(levels)
+    if reference not in labels:
+        raise ValueError(f"no observation has the reference level {reference!r}")
+    others = [str(level) for level in np.unique(labels) if level != reference]
+    fit = fit_linear(labels[:, np.newaxis] == others, y)
+    return {reference: fit.intercept, **dict(zip(others, fit.coefficients.tolist(), strict=True))}
+
+
 def ridge_slope(x: ArrayLike, y: ArrayLike, alpha: float) -> float:
     return float(fit_ridge(*paired(x, y), alpha).coefficients[0])
 
