@@ -115,7 +115,7 @@ def _code(notebook: NotebookJson) -> dict[int, str]:
 
 def _spell_out_links(cell: NotebookJson) -> None:
     marks = cell["metadata"].get("nbgrader", {})
-    if cell["cell_type"] != "markdown" or marks.get("solution") or marks.get("task"):
+    if marks.get("solution") or marks.get("task"):
         return
     cell["source"] = links.spelled_out(cell["source"])
     if "checksum" in marks:  # Validate would say that the student changed the cell.
@@ -127,7 +127,8 @@ def _with_toolbox(notebook: NotebookJson, carried: Mapping[str, bytes]) -> bytes
     toolbox = Editable(id=CELL_ID, source=source, released=source, metadata=_FOLDED)
     cells = [{**cell, "source": "".join(cell["source"])} for cell in notebook["cells"]]
     for cell in cells:
-        _spell_out_links(cell)
+        if cell["cell_type"] == "markdown":
+            _spell_out_links(cell)
     cells.insert(min(_code(notebook)), toolbox.as_json(source))
     return files.notebook_json(cells, notebook["metadata"])
 
