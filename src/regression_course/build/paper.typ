@@ -71,7 +71,8 @@
     body
   })
 }
-#let reference(body) = page(columns: 2, {
+#let reference(body) = {
+  set page(columns: 2)
   set text(9pt)
   set par(justify: false, spacing: 0.7em)
   show heading.where(level: 2): set text(10pt, accent)
@@ -79,5 +80,5 @@
   // A name stays with the formula below it.
   show par: it => block(sticky: true, it)
   body
-})
+}
 #let contents = block(above: 1.5em, outline(title: none, depth: 1))
