@@ -84,6 +84,37 @@ ANSWERS = {
         "    return p[0] - t * c[0, 0] ** 0.5, p[0] + t * c[0, 0] ** 0.5",
         "e-reponse": "couverture_constante = 0,94\ncouverture_variable = 0,802",
     },
+    "r1": {
+        "a-reponse": "z_chirurgie = [1, 0, 0, 0, 1, 0]\nz_maternite = 0 0 1 0 0 1\nnb_indicatrices = 13",
+        "b-reponse": "moyennes = [6,5 ; 11 ; 4]\nb = 6,5\nw_chirurgie = 4,5\nw_maternite = -2,5",
+        "c-reponse": "b_bis = 11\nw_medecine_bis = -4,5\nw_maternite_bis = -7",
+        "d-reponse": "pente_operes = 1,4\ny_opere = 9,6 jours\necart = 3,9",
+        "e-reponse": "def coefficients_modalite(g, y, r, m):\n"
+        "    return y[g == r].mean(), y[g == m].mean() - y[g == r].mean()",
+    },
+    "r2": {
+        "a-reponse": "y_pred = 198,31\necart = 18,06",
+        "b-reponse": 'ddl = 438\nt_bp = 4,17\nic_bp = [0,48 ; 1,33]\nsignificatif = "oui"',
+        "c-reponse": "significatives = sex, bmi, bp et s5\nr2 = 0,480\nr2_ajuste = 0,477\n"
+        "r2_ajuste_complet = 0,507",
+        "d-reponse": 'F = 4,81\napport = "oui"',
+        "e-reponse": "def calculer_r2_ajuste(y, y_pred, p):\n"
+        "    return 1 - sum((y - y_pred) ** 2) / (len(y) - p - 1) / np.var(y, ddof=1)",
+    },
+    "r3": {
+        "a-reponse": 't_seule = 4,55\nt_complet = -1,90\nsignificative = "non"',
+        "b-reponse": 'vif_s1 = 59,20\nvif_s2 = 39,19\nvif_bmi = 1,51\ncolineaires = ["s1", "s2", "s3", "s5"]',
+        "c-reponse": "facteur = 7,69\nse_sans = 0,075",
+        "d-reponse": "pred_ordinaire = [119, 124]\npred_atypique = [100, 200]",
+        "e-reponse": "def calculer_vif(X, j):\n    return np.linalg.inv(np.corrcoef(X.T))[j, j]",
+    },
+    "r4": {
+        "a-reponse": 'dispersion = "augmente"\nqueues = "plus lourdes"',
+        "b-reponse": 'residu = -725,7 francs\nlevier = 0,255\ncook = 9,29\ninfluent = "C"',
+        "c-reponse": 'log_depense = 6,805\ndepense_predite = 902,3\nhausse = 81,0 %\npart = "diminue"',
+        "d-reponse": "def predire_log(x, y, x0):\n"
+        "    return np.exp(np.polyval(np.polyfit(np.log(x), np.log(y), 1), np.log(x0)))",
+    },
 }
 
 # As written, so that the number of decimals gives the tolerance.
@@ -109,6 +140,9 @@ VALUES = {
         "ic_moyenne": "28.490 34.563",
         "ic_prediction": "24.340 38.714",
     },
+    "r2": {"r2": "0.4801", "r2_ajuste": "0.4765", "r2_ajuste_complet": "0.5066", "F": "4.809"},
+    "r3": {"vif_s1": "59.20", "vif_s2": "39.19", "vif_bmi": "1.51"},
+    "r4": {"levier": "0.2548", "cook": "9.276"},
 }
 
 SLIPS = {
