@@ -6,7 +6,7 @@ import pypdf
 import pytest
 from alone import bare_kernel, solved, unzipped
 from leaks import assert_lessons_leak_nothing
-from support import LESSONS, ROOT, SOURCES, Copy, contents, prepared, regcourse, source_of
+from support import FORMULA_PAGE, LESSONS, ROOT, SOURCES, Copy, contents, prepared, regcourse, source_of
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def one_lesson(tmp_path):
 
 def test_the_zip_holds_no_graded_answer(built):
     handout = unzipped(built / "release" / "cours.zip")
-    assert {path.name for path in LESSONS} < handout.keys()
+    assert {path.name for path in [*LESSONS, FORMULA_PAGE]} < handout.keys()
     assert_lessons_leak_nothing(SOURCES, handout)
 
 
@@ -27,6 +27,7 @@ def test_lessons_stay_out_of_the_gradebook(built):
     with sqlite3.connect(built / "gradebook.db") as gradebook:
         assert {name for (name,) in gradebook.execute("SELECT name FROM assignment")} == {
             "mais",
+            "multiple",
             "seance5",
             "tp",
         }
@@ -66,6 +67,13 @@ def test_each_lesson_runs_alone_and_its_solutions_are_right(built, tmp_path):
         assert examples and "Réponses acquises : 3 sur 3" in alone(copy.remove(*examples))
 
 
+def test_the_page_of_formulas_follows_the_lessons():
+    _, *sections = (cell["source"] for cell in Copy(FORMULA_PAGE).cells)
+    assert [section.split()[2] for section in sections] == [path.stem.split("_")[0][1:] for path in LESSONS]
+    entries = [line for section in sections for line in section.splitlines() if "**" in line]
+    assert entries and [line for line in entries if not re.search(r"\(\*[^*]+\*\)", line)] == []
+
+
 def test_prose_follows_the_data_and_building_needs_no_gradebook(one_lesson, tmp_path):
     Copy(one_lesson).replace("donnees", "0.04", "0.05").save(one_lesson)
     assert "lessons with no mark" in regcourse(tmp_path, "build").text
@@ -99,6 +107,9 @@ def test_the_booklet_has_every_lesson_with_its_figures_code_and_answers(tmp_path
     pages = pypdf.PdfReader(tmp_path / "paper" / "cours.pdf").pages
     text = "\n".join(page.extract_text() for page in pages)
     assert text.count("À retenir") == len(LESSONS) and "Réponses aux questions" in text
+    listed = re.findall(r"^(Leçon \d+|Formulaire)", pages[0].extract_text(), re.MULTILINE)
+    assert listed[:13] == [*(f"Leçon {number}" for number in range(1, 13)), "Formulaire"]
+    assert "variance inflation factor" in " ".join(text.split())
     assert "LinearRegression().fit" in text and not re.search(r"<<|\$|\\|@Drawing|Maj \+", text)
     saved = [output for path in LESSONS for cell in Copy(path).cells for output in cell.get("outputs", [])]
     assert sum(len(page.images) for page in pages) == sum(
