@@ -73,7 +73,7 @@
 }
 #let reference(body) = {
   set page(columns: 2)
-  set text(9pt)
+  set text(8.5pt)
   set par(justify: false, spacing: 0.7em)
   show heading.where(level: 2): set text(10pt, accent)
   show math.equation.where(block: true): set block(spacing: 0.7em)
