@@ -89,7 +89,7 @@ def test_hand_worked_answers_earn_all_and_zeros_only_the_zeros(
     marks = exported(course, assignment)
     assert automatic(marks["hand"]) == full
     assert {
-        key: float(mark) for key, mark in marks["zeros"].items() if "/" in key and float(mark)
+        key: float(mark) for key, mark in marks["zeros"].items() if key.endswith("-test") and float(mark)
     } == zero_answers
     assert float(marks["untouched"]["score"]) == 0
 
