@@ -20,6 +20,7 @@ LONGEST = (
     "test_plain_tests",
     "test_nbgrader",
     "test_page",
+    "test_four_at_once",
     "test_user_guide",
     "test_site",
     "test_one_mark",
