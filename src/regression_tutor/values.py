@@ -4,10 +4,11 @@ import contextlib
 import copy
 import functools
 import io
+import itertools
 import numbers
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -17,6 +18,7 @@ import numpy as np
 MOST_ITEMS = 200_000
 DEEPEST_NESTING = 30  # Far beyond any answer, and far within what Python can recurse into.
 LONGEST_REASON = 400
+MOST_RETRIES = 15  # Of a function, with pandas objects: every way to give it four arrays.
 LOST_NAMES = "_tutor_lost"  # In a notebook's variables: the names that a failed import left unset, and why.
 CARET_IS_NO_POWER = "en Python, ^ n'est pas une puissance : écrivez ** à sa place, comme dans x**2"
 
@@ -72,6 +74,13 @@ class Unreadable:
 
     def refusal(self) -> "Refused":
         return (Doubt if self.doubtful else Refused)(self.reason)
+
+
+@dataclass(frozen=True, repr=False)
+class Unordered(Unreadable):
+    """A set of numbers, which is an answer only where order does not matter."""
+
+    members: tuple[Any, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -159,10 +168,14 @@ def _encode(value: Any) -> Any:
         return value if not isinstance(value, int) or abs(value) < 2**63 else float(value)
     if isinstance(value, numbers.Real | Decimal):
         return float(value)
-    if isinstance(value, list | tuple | range | dict) and len(value) > MOST_ITEMS:
+    if isinstance(value, MappingView | frozenset):
+        value = set(value) if isinstance(value, frozenset) else list(value)  # type: ignore[call-overload]
+    if isinstance(value, list | tuple | range | dict | set) and len(value) > MOST_ITEMS:
         raise OverflowError
     if isinstance(value, set) and all(isinstance(item, str) for item in value):
         value = sorted(value)
+    if isinstance(value, set) and all(isinstance(item, numbers.Real) for item in value):
+        return {"set": [_encode(item) for item in sorted(value)]}
     if isinstance(value, list) and value and all(map(_is_drawn, value)):
         return _encode(value[0])
     if isinstance(value, list | range):
@@ -230,6 +243,8 @@ def _decode(data: Any, function: Callable[..., Any] | None, depth: int) -> Any:
             return rounded_from(content[0], float(content[1]))
         case "tuple":
             return tuple(inner(item) for item in content)
+        case "set":
+            return Unordered("un objet de type set n'est pas une réponse", True, tuple(map(inner, content)))
         case "dict":
             return {inner(key): inner(item) for key, item in content}
         case "array":
@@ -260,12 +275,43 @@ def decode(data: Any, function: Callable[..., Any] | None = None) -> Any:
         return Unreadable("cette valeur ne peut pas être lue")
 
 
+def _as_pandas(arguments: Sequence[Any], namespace: Mapping[str, Any]) -> Iterator[list[Any]]:
+    """The arguments with some arrays as Series or DataFrames, if that is how the notebook holds its data."""
+    held = [each for each in namespace.values() if _is_a(each, "pandas.core.generic", "NDFrame")]
+    if not held:
+        return
+    import pandas as pd
+
+    def shapes(argument: Any) -> list[Any]:
+        if not isinstance(argument, np.ndarray) or argument.ndim not in (1, 2):
+            return [argument]
+        if argument.ndim == 1:
+            return [argument, pd.Series(argument)]
+        alike = (each.columns for each in held if each.shape[1:] == argument.shape[1:])
+        return [argument, pd.DataFrame(argument, columns=next(alike, None))]
+
+    yield from map(list, itertools.islice(itertools.product(*map(shapes, arguments)), 1, MOST_RETRIES + 1))
+
+
+def _call(function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+    """Arrays come first. If no other form suits the function, the error is the one that lies deepest."""
+    errors: list[Exception] = []
+    for attempt in itertools.chain([arguments], _as_pandas(arguments, getattr(function, "__globals__", {}))):
+        try:
+            return function(*copy.deepcopy(attempt), **copy.deepcopy(keywords))
+        except Exception as error:
+            errors.append(error)
+            if not isinstance(errors[0], AttributeError | IndexError | TypeError):
+                break
+    raise min(errors, key=lambda error: isinstance(error, AttributeError))
+
+
 def call_quietly(function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
     """The encoded result of a student's function. What it prints, warns of or alters costs nothing."""
     noise = io.StringIO()
     with contextlib.redirect_stdout(noise), contextlib.redirect_stderr(noise), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            return encode(function(*copy.deepcopy(arguments), **copy.deepcopy(keywords)))
+            return encode(_call(function, arguments, keywords))
         except (Exception, SystemExit) as error:
             return encode(failure(error, getattr(function, "__globals__", {})))

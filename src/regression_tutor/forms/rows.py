@@ -1,6 +1,7 @@
 """Several numbers: a row, a matrix or a data frame."""
 
 import contextlib
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -9,14 +10,23 @@ import numpy as np
 from ..reader.calculation import AMBIGUOUS_COMMAS
 from ..reader.tokens import bare
 from ..text import LONGEST_ROW_SHOWN, simplified
-from ..values import Doubt, NotedArray, Refused
-from .base import Blank, is_blank
+from ..values import Doubt, NotedArray, Refused, Unordered
+from .base import Blank, Reading, is_blank
 from .numeric import Number, Numeric
 
 
 def _refusal(given: Any) -> type[Refused]:
     is_attempt = isinstance(given, dict) or (isinstance(given, int | float) and not isinstance(given, bool))
     return Doubt if is_attempt and given == given else Refused
+
+
+def _by_rank(given: dict[Any, Any]) -> list[Any] | None:
+    """The values under keys that count upwards, such as 1, 3, 5 or "degré 1", "degré 3"."""
+    found = [
+        [key] if isinstance(key, int | float) else re.findall(r"\d+(?:\.\d+)?", str(key)) for key in given
+    ]
+    ranks = [float(each[0]) for each in found if len(each) == 1]
+    return list(given.values()) if len(ranks) == len(given) and ranks == sorted(set(ranks)) else None
 
 
 class Row(Numeric):
@@ -52,13 +62,16 @@ class Row(Numeric):
             return None
         return [given[name] if name in given else others[0] for name in self.labels]
 
+    def read(self, given: Any) -> Reading:
+        return super().read(given.members if isinstance(given, Unordered) and not self.ordered else given)
+
     def parse(self, given: Any) -> Any:
         if isinstance(given, str):
             return self.read_line(given, None)[0]
         if type(given) is int and given == 0:  # « Elles sont toutes nulles. »
             given = [0] * self.length
         elif isinstance(given, dict):
-            given = self._by_label(list(given), list(given.values())) or given
+            given = self._by_label(list(given), list(given.values())) or _by_rank(given) or given
         elif isinstance(given, NotedArray) and given.labels:
             given = self._by_label(given.labels, given.tolist()) or given
         elif hasattr(given, "columns") and given.shape[1] == 1:
