@@ -11,7 +11,7 @@ from regression_tutor.text import french
 
 
 def line(x: ArrayLike, y: ArrayLike, x_label: str, y_label: str) -> None:
-    inputs, observed = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    inputs, observed = np.array(x, dtype=float), np.array(y, dtype=float)
     best_slope, best_intercept = np.polyfit(inputs, observed, 1)
     margin = 0.6 * np.ptp(observed)
     span = (observed.min() - margin, observed.max() + margin)
@@ -33,7 +33,7 @@ def line(x: ArrayLike, y: ArrayLike, x_label: str, y_label: str) -> None:
 
 
 def descent(x: ArrayLike, y: ArrayLike, start: float, rate: float) -> None:
-    inputs, observed = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    inputs, observed = np.array(x, dtype=float), np.array(y, dtype=float)
     best, limit = float(inputs @ observed / (inputs @ inputs)), 1 / float(np.mean(inputs**2))
     reach = 2 * max(abs(best - start), 0.5)
 

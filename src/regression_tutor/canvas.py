@@ -116,6 +116,10 @@ class Drawing:
         self._draw, self._prepare = draw, prepare
         functools.update_wrapper(self, prepare or draw)
 
+    def through(self, change: Callable[[Any], Any]) -> "Drawing":
+        """The same drawing, with this change made to its functions."""
+        return Drawing(change(self._draw), change(self._prepare))
+
     def _arguments(self, *arguments: Any, **keywords: Any) -> tuple[tuple[Any, ...], dict[str, Any]]:
         return ((self._prepare(*arguments, **keywords),), {}) if self._prepare else (arguments, keywords)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .canvas import NO_LIBRARY
 from .display import publish_markdown
+from .keeping import frozen
 from .session import current
 
 # A widget dies with its kernel. In a reopened notebook JupyterLab puts an English error in its place,
@@ -67,7 +68,7 @@ def _animate(invitation: str, draw: Callable[..., bytes], settings: tuple[Slider
 
 
 def with_sliders(invitation: str, draw: Callable[..., bytes], *settings: Slider) -> None:
-    """`draw` takes one value for each slider, and returns a PNG."""
+    """`draw` takes one value for each slider, and returns a PNG. It keeps the variables as they are now."""
     from IPython.core.getipython import get_ipython
 
     session = current()
@@ -80,7 +81,7 @@ def with_sliders(invitation: str, draw: Callable[..., bytes], *settings: Slider)
         return
     if hasattr(get_ipython(), "kernel"):
         try:
-            _animate(invitation, draw, settings, still)
+            _animate(invitation, frozen(draw, session.namespace), settings, still)
             return
         except ImportError:
             publish_markdown("Installez `ipywidgets` pour animer cette figure avec des curseurs.")
