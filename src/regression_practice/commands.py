@@ -1,6 +1,7 @@
 """What the student calls in a practice notebook."""
 
 import json
+import os
 import re
 from typing import Any
 
@@ -8,11 +9,12 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from regression_marking.cells import execute
 from regression_marking.question import HEADLINES
+from regression_tutor.check import ReponseIncomplete
 from regression_tutor.display import notice, publish_markdown
 from regression_tutor.session import current
 
 from .exercise import EARNED, SHEET, Exercise, Key
-from .progress import CARRIED, HELPED, LEVELS, MASTERED, TO_REDO, Progress
+from .progress import CARRIED, HELPED, MASTERED, TO_REDO, Progress
 from .shell import Companion
 
 _open: list[Exercise] = []
@@ -52,7 +54,9 @@ def verifier(*names: str) -> None:
     if not _known(names):
         return
     exercise = _open[0]
-    exercise.at_hand, marked, lines = names, exercise.mark(names), []
+    exercise.go_to(names)
+    exercise.working.difference_update(names)
+    marked, lines = exercise.mark(names), []
     exercise.levels(marked)
     for name in names:
         status = marked[name].verdict.status
@@ -63,6 +67,9 @@ def verifier(*names: str) -> None:
             detail += f' Pour un coup de pouce : indice("{name}").'
         lines.append((colour, name, "Pas encore de réponse." if status == "missing" else headline, detail))
     _publish_notices(lines)
+    unsolved = [line for line in lines if marked[line[1]].verdict.status not in EARNED]
+    if unsolved and os.environ.get("NBGRADER_VALIDATING"):
+        raise ReponseIncomplete("\n".join(f"{name} : {headline}" for _, name, headline, _ in unsolved))
 
 
 def _at_hand(moves_on: bool) -> str | None:
@@ -87,17 +94,38 @@ def _at_hand(moves_on: bool) -> str | None:
     return next(later, last) if moves_on else last
 
 
-def _chosen(name: str | None, moves_on: bool) -> str | None:
-    name = _at_hand(moves_on) if name is None else name
-    if not _known((name or "",)):
+def _chosen(command: str, name: str | None) -> str | None:
+    """With no name, a call is about the answer that it was first about in this part of the notebook."""
+    exercise, is_hint = _open[0], command == "indice"
+    if name is not None:
+        if not _known((name,)):
+            return None
+        exercise.go_to((name,))
+        return name
+    asked, call = exercise.progress.answer_asked, _call(command, None)
+    meant = _at_hand(moves_on=is_hint)
+    name = asked[call] if asked.get(call) in tuple(exercise.questions) else meant
+    if not _known((name or "",)) or not name:
         return None
-    _open[0].at_hand = (str(name),)
+    if exercise.place or not is_hint:
+        asked[call] = name
+        exercise.progress.save(exercise.record)
+    if meant and meant != name and exercise.mark((meant,))[meant].verdict.status not in EARNED:
+        publish_markdown(
+            f'Ici, `{command}()` a été demandé pour `{name}`. Pour `{meant}`, écrivez `{command}("{meant}")`.'
+        )
+    exercise.at_hand = (name,)
     return name
+
+
+def _call(command: str, name: str | None) -> str:
+    """Names a call in the record. Not by its cell, whose text changes and whose id few editors give."""
+    return f"{command}({name})" if name else " ".join([f"{command}()", *_open[0].place[:1]])
 
 
 def indice(name: str | None = None) -> None:
     """Donne un indice de plus."""
-    if not (name := _chosen(name, moves_on=True)):
+    if not (name := _chosen("indice", name)):
         return
     exercise = _open[0]
     hints = exercise.questions[name].hints
@@ -113,10 +141,20 @@ def indice(name: str | None = None) -> None:
     _publish_notices(lines)
 
 
-def solution(name: str | None = None) -> None:
-    """Donne le corrigé, avec vos nombres."""
-    if name := _chosen(name, moves_on=False):
-        publish_markdown(f"**Corrigé de `{name}`**\n\n{_open[0].reveal(name)}")
+def solution(name: str | None = None, tirage: int | None = None) -> None:
+    """Donne le corrigé, avec vos nombres. Pour le redemander sur d'autres nombres, ajoutez leur `tirage`."""
+    if not (chosen := _chosen("solution", name)):
+        return
+    exercise = _open[0]
+    if tirage is None:
+        tirage = exercise.progress.numbers_asked.setdefault(_call("solution", name), exercise.number)
+    if tirage == exercise.number or not exercise.key["pool"]:
+        publish_markdown(f"**Corrigé de `{chosen}`**\n\n{exercise.reveal(chosen)}")
+    else:
+        publish_markdown(
+            "Ce corrigé a été demandé pour d'autres nombres. "
+            f'Pour l\'avoir avec ceux-ci, écrivez `solution("{chosen}", {exercise.number})`.'
+        )
 
 
 def _change_numbers(number: int, headline: str) -> None:
@@ -158,13 +196,15 @@ def nombres_de_depart() -> None:
 def _overview() -> list[str]:
     """A table of the folder's notebooks, each as it was last checked."""
     rows = []
-    for path in sorted(_open[0].path.parent.glob("[!.]*.json")):
+    keys = _open[0].path.parent.glob("[!.]*.json")
+    for path in sorted(keys, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path.name)):
         key: Key = json.loads(path.read_bytes())
         record = _open[0].record.with_stem(path.stem)
         progress = _open[0].progress if path == _open[0].path else Progress.read(record)
         if key["code"]:
-            counts = f"{progress.count(MASTERED)} / {len(key['code'])} | {progress.count(HELPED)}"
-            rows.append(f"| {key['title']} | {counts} | {progress.count(CARRIED, TO_REDO)} |")
+            count = {level: len(names) for level, names in progress.by_level(key["code"]).items()}
+            counts = f"{count[MASTERED]} / {len(key['code'])} | {count[HELPED]}"
+            rows.append(f"| {key['title']} | {counts} | {count[CARRIED] + count[TO_REDO]} |")
     header = ["| Dans ce dossier | Acquis | Avec le corrigé | À retravailler |", "|:--|:-:|:-:|:-:|"]
     return ["", *header, *rows] if len(rows) > 1 else []
 
@@ -172,9 +212,9 @@ def _overview() -> list[str]:
 def bilan() -> None:
     """Fait le point sur ce qui est acquis, ici et dans les autres notebooks du dossier."""
     exercise = _open[0]
-    exercise.at_hand = ()  # After « run all », the last check is not where the student is.
-    levels = exercise.levels(exercise.mark(tuple(exercise.questions)))
-    groups = {level: [f"`{name}`" for name in levels if levels[name] == level] for level in LEVELS}
-    lines = [f"- **{level}** : {', '.join(names)}" for level, names in groups.items() if names]
-    headline = f"**Réponses acquises : {len(groups[MASTERED])} sur {len(levels)}.**"
+    exercise.go_to(())  # After « run all », the last check is not where the student is.
+    exercise.levels(exercise.mark(tuple(exercise.questions)))
+    groups = exercise.progress.by_level(exercise.key["code"])
+    lines = [f"- **{level}** : `{'`, `'.join(names)}`" for level, names in groups.items() if names]
+    headline = f"**Réponses acquises : {len(groups[MASTERED])} sur {len(exercise.key['code'])}.**"
     publish_markdown("\n".join([headline, "", *lines, *_overview()]))

@@ -1,5 +1,6 @@
 """One practice notebook: its current numbers, its questions, and the help given so far."""
 
+import ast
 import contextlib
 import json
 import random
@@ -9,9 +10,11 @@ from typing import Any, TypedDict
 
 from IPython.utils.capture import capture_output
 
-from regression_marking.cells import execute
+from regression_marking.cells import execute, parse
 from regression_marking.question import Marked, Question
 from regression_tutor.forms import Reading
+from regression_tutor.forms.base import is_blank
+from regression_tutor.reader.statements import bound_names
 from regression_tutor.session import Session, current, using
 from regression_tutor.values import decode
 
@@ -57,11 +60,42 @@ class Exercise:
         with contextlib.suppress(OSError, ValueError):
             self.number = int(self._saved.read_text()) % max(len(self.key["pool"]), 1)
         self._start_afresh()
+        if not self.progress.first:  # An earlier release's record, which may be of other numbers.
+            for name in self.questions:
+                level = self.progress.levels.get(name, UNTRIED)
+                if level == MASTERED or (level == HELPED and self.number == SHEET):
+                    self._came_first(name, level)
 
     def _start_afresh(self) -> None:
         self.hints_given: Counter[str] = Counter()
         self.at_hand: tuple[str, ...] = ()  # the answers last written, checked or asked about
+        self.place: tuple[str, ...] = ()  # their part, which help does not change when it moves on
+        self.working: set[str] = set()  # names of answers, last set on the way to another answer
+        self.given: dict[str, Any] = {}  # the variables as the course's own cells left them
         self.questions = self._read_questions()
+        code = self.key["code"]
+        self.part_of = {  # The answers that share a cell.
+            name: tuple(other for other in self.questions if code[other] == code[name])
+            for name in self.questions
+        }
+
+    def go_to(self, names: tuple[str, ...]) -> None:
+        self.at_hand, self.place = names, self.part_of[names[0]] if names else ()
+
+    def enter(self, written: set[str], blank: set[str]) -> None:
+        """A cell sets these names. It answers one part at most: the other names are working variables."""
+        names = [name for name in self.questions if name in written]
+        found = {name for name, level in self.progress.levels.items() if level in (MASTERED, HELPED)}
+        # As it is handed out, a part's cell names all its answers, each with a blank.
+        own = [self.part_of[name] for name in names if name in blank or written >= {*self.part_of[name]}]
+        if names and not own and names[0] not in found:  # A part's cell may have been cut in several.
+            part, order = self.part_of[names[0]], list(self.questions)
+            skipped = (name for name in order[: order.index(part[0])] if name not in self.progress.levels)
+            own = [] if any(is_blank(current().namespace.get(name, ...)) for name in skipped) else [part]
+        part = min(own, key=found.issuperset, default=())
+        self.working = self.working.union(names).difference(part)
+        if part:
+            self.go_to(tuple(name for name in names if name in part))
 
     @property
     def data(self) -> dict[str, Any]:
@@ -106,18 +140,41 @@ class Exercise:
             if set(names) <= set(marked):
                 break
             marked[name] = question.judge(current().read(name), marked)
+        for name in self.working & marked.keys():
+            if marked[name].verdict.status not in EARNED:
+                marked[name] = self.questions[name].judge(Reading("missing"), {})
         return marked
 
     def solution(self, name: str) -> str:
         return self.questions[name].worked or f"```python\n{self.key['code'][name]}\n```"
 
+    def _came_first(self, name: str, level: str) -> str:
+        if self.progress.levels.get(name) != MASTERED and self.solution(name) in self.progress.solutions_seen:
+            level = HELPED
+        return self.progress.first.setdefault(f"{name}\n{self.solution(name)}", level)
+
+    def _own_code(self, name: str) -> tuple[str, set[str]]:
+        """Its cell's solution without the other answers that it can do without, and those that remain."""
+        lines = self.key["code"][name].splitlines()
+        needed, shown = {name}, {name}
+        for statement in reversed(parse("\n".join(lines)).body):
+            bound = set(bound_names(statement))
+            if bound & set(self.part_of[name]) and not bound & needed:
+                del lines[statement.lineno - 1 : statement.end_lineno]
+            else:
+                needed |= {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+                shown |= bound & set(self.part_of[name])
+        code = "\n".join(lines).strip()
+        return f"```python\n{code}\n```", shown
+
     def reveal(self, name: str) -> str:
-        """The solution. A record is kept of it, unless the student had already found the answer."""
-        solution = self.solution(name)
-        is_found = self.mark((name,))[name].verdict.status == "right"
-        if not is_found and solution not in self.progress.solutions_seen:
-            self.progress.solutions_seen.append(solution)
-            self.progress.save(self.record)
+        """The solution. What it gives away counts as helped, unless the student had already found it."""
+        worked = self.questions[name].worked
+        solution, shown = (worked, {name}) if worked else self._own_code(name)
+        self.levels(self.mark(tuple(shown)))
+        for each in shown:
+            self._came_first(each, HELPED)
+        self.progress.save(self.record)
         return solution
 
     def levels(self, marked: dict[str, Marked]) -> dict[str, str]:
@@ -131,7 +188,7 @@ class Exercise:
             elif status == "carried" and not self._stands(answer, sound):
                 levels[name] = CARRIED
             else:
-                levels[name] = HELPED if self.solution(name) in self.progress.solutions_seen else MASTERED
+                levels[name] = self._came_first(name, MASTERED)
             is_sound = levels[name] in (MASTERED, HELPED)
             sound[name] = answer if is_sound else answer.question.judge(Reading("missing"), sound)
         # A blank is no news: after a restart, the cells have only not been run yet.

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -12,16 +13,23 @@ LEVELS = (MASTERED, HELPED, CARRIED, TO_REDO, UNTRIED)
 
 @dataclass
 class Progress:
-    # As they were shown, so that other numbers make a question new again, unless its solution is the same.
+    # Only earlier releases add to it. It does not say for which answer each solution was shown.
     solutions_seen: list[str] = field(default_factory=list)
     levels: dict[str, str] = field(default_factory=dict)  # of the answers tried, when last checked
+    # MASTERED or HELPED, whichever came first, by answer and solution: other numbers make a question new
+    # again, unless its solution is the same.
+    first: dict[str, str] = field(default_factory=dict)
+    # A call for help stays in its cell and runs again. By call, the answer and numbers that it was about.
+    answer_asked: dict[str, str] = field(default_factory=dict)
+    numbers_asked: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def read(cls, path: Path) -> "Progress":
         """A record that is missing or damaged is an empty one."""
         try:
             saved = json.loads(path.read_bytes())
-            return cls(list(saved["solutions_seen"]), dict(saved["levels"]))
+            later = (dict(saved.get(name, ())) for name in ("first", "answer_asked", "numbers_asked"))
+            return cls(list(saved["solutions_seen"]), dict(saved["levels"]), *later)
         except (OSError, ValueError, TypeError, KeyError):
             return cls()
 
@@ -31,5 +39,8 @@ class Progress:
                 path.parent.mkdir(exist_ok=True)
                 path.write_text(json.dumps(asdict(self)))
 
-    def count(self, *levels: str) -> int:
-        return sum(level in levels for level in self.levels.values())
+    def by_level(self, names: Collection[str]) -> dict[str, list[str]]:
+        """Of these answers only: the record may hold some that the notebook no longer asks for."""
+        return {
+            level: [name for name in names if self.levels.get(name, UNTRIED) == level] for level in LEVELS
+        }

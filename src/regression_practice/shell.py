@@ -1,4 +1,4 @@
-"""Follows the student through IPython: which answers a cell is about, and help whose name they reused."""
+"""Follows the student through IPython: which answers a cell is about, and the names that they reused."""
 
 import ast
 import inspect
@@ -7,10 +7,18 @@ from collections.abc import Callable, Mapping
 
 from IPython.core.interactiveshell import InteractiveShell
 
+from regression_tutor.keeping import copied
+from regression_tutor.reader.statements import bound_names, parsed
+
 from .exercise import Exercise
 
 _HOOK = "_entrainement"
-_ANSWER_LINE = re.compile(r"^ *(?:def +(\w+)|(\w[\w, ]*)[=≈])", re.MULTILINE)
+_ANSWER_LINE = re.compile(r"(?:^|;) *(?:def +(\w+)|for +([\w, ()]+) in\b|(\w[\w, ]*)[=≈])", re.MULTILINE)
+_FUNCTION_BODY = re.compile(r"^(def .*)(?:\n(?:[ \t#].*)?$)+", re.MULTILINE)
+# The course's cells that the key does not hold as they are released: a folded one may also be edited.
+_FOLDED = "# Cellule fournie"
+_PRACTICE_CELL = re.compile(r"\bentrainement\.(start|current_data)\(|regression_practice import explore")
+_DRAWS = re.compile(rf"^{_FOLDED}|tutor\.(figures|table|show)|with_sliders\(|@Drawing|explore\.")
 
 
 def _accepts(function: object, arguments: tuple[str, ...]) -> bool:
@@ -28,19 +36,40 @@ class Companion(ast.NodeTransformer):
         self, shell: InteractiveShell, exercise: Exercise, commands: Mapping[str, Callable[..., None]]
     ) -> None:
         self.shell, self.exercise, self.commands = shell, exercise, commands
+        self.provided = {cell["source"].strip() for cell in exercise.key["cells"]}
+        self.reused: set[str] = set()  # The words of the student's cells.
+        self.set_aside: dict[str, object] = {}  # Their variables, while a figure has the course's.
 
     def install(self) -> None:
         for old in [each for each in self.shell.ast_transformers if isinstance(each, Companion)]:
             self.shell.ast_transformers.remove(old)
             self.shell.events.unregister("pre_run_cell", old.before_cell)
+            self.shell.events.unregister("post_run_cell", old.after_cell)
         self.shell.ast_transformers.append(self)
         self.shell.events.register("pre_run_cell", self.before_cell)
+        self.shell.events.register("post_run_cell", self.after_cell)
+
+    def _is_provided(self, cell: str) -> bool:
+        return cell.startswith(_FOLDED) or cell.strip() in self.provided or bool(_PRACTICE_CELL.search(cell))
 
     def before_cell(self, info: object) -> None:
-        targets = " ".join(map("".join, _ANSWER_LINE.findall(getattr(info, "raw_cell", ""))))
-        written = set(re.findall(r"\w+", targets))
-        if names := tuple(name for name in self.exercise.questions if name in written):
-            self.exercise.at_hand = names
+        cell, names, given = getattr(info, "raw_cell", ""), self.shell.user_ns, self.exercise.given
+        if not self._is_provided(cell):
+            self.reused.update(re.findall(r"\w+", cell))
+            targets = " ".join(map("".join, _ANSWER_LINE.findall(_FUNCTION_BODY.sub(r"\1", cell))))
+            self.exercise.enter(set(re.findall(r"\w+", targets)), set(re.findall(r"(\w+) *= *\.\.\.", cell)))
+        elif _DRAWS.search(cell) and "entrainement.start(" not in cell:
+            self.set_aside = {name: names[name] for name in self.reused & given.keys() & names.keys()}
+            names.update({name: copied(given[name]) for name in self.set_aside})
+
+    def after_cell(self, result: object) -> None:
+        cell, names = getattr(getattr(result, "info", None), "raw_cell", ""), self.shell.user_ns
+        module = parsed(cell) if self._is_provided(cell) else None
+        bound = set(bound_names(module)) & names.keys() - self.exercise.questions.keys() if module else set()
+        self.exercise.given |= {name: copied(names[name]) for name in bound}
+        self.reused -= bound
+        names.update({name: value for name, value in self.set_aside.items() if name not in bound})
+        self.set_aside = {}
 
     def visit(self, node: ast.AST) -> ast.AST:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda):
