@@ -16,6 +16,8 @@ _SETTINGS = {
     "translation-extension/plugin": {"locale": "fr_FR"},
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
 }
+# nbgrader comes with the course, but working copies have no gradebook and no exchange.
+_STAFF_PLUGINS = ("menu", "formgrader", "course-list", "assignment-list", "create-assignment")
 
 
 def copy_for_work(handouts: Path, work: Path) -> None:
@@ -45,11 +47,13 @@ def lab(work: Path, first_page: str, options: Sequence[str]) -> int:
     for name, values in _SETTINGS.items():
         if not (path := settings / "@jupyterlab" / f"{name}.jupyterlab-settings").exists():
             files.write(path, json.dumps(values))
+    hidden = {f"@jupyter/nbgrader:{plugin}": True for plugin in _STAFF_PLUGINS}
+    files.write(settings / "labconfig" / "page_config.json", json.dumps({"disabledExtensions": hidden}))
+    config_path = os.pathsep.join(filter(None, [str(settings), os.environ.get("JUPYTER_CONFIG_PATH")]))
+    environment = {"JUPYTERLAB_SETTINGS_DIR": str(settings), "JUPYTER_CONFIG_PATH": config_path}
     opening = f"--LabApp.default_url=/lab/tree/{quote(first_page)}"
     has_own = any("default_url" in option for option in options)  # Jupyter refuses an option given twice.
-    return _serve(
-        work, options if has_own else [opening, *options], {"JUPYTERLAB_SETTINGS_DIR": str(settings)}
-    )
+    return _serve(work, options if has_own else [opening, *options], environment)
 
 
 def review(course: Course, assignment: str, unconfined: bool, options: Sequence[str]) -> int:
