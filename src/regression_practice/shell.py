@@ -53,6 +53,8 @@ class Companion(ast.NodeTransformer):
         return cell.startswith(_FOLDED) or cell.strip() in self.provided or bool(_PRACTICE_CELL.search(cell))
 
     def before_cell(self, info: object) -> None:
+        if self not in self.shell.ast_transformers:  # Another notebook's toolbox has taken over the kernel.
+            return
         cell, names, given = getattr(info, "raw_cell", ""), self.shell.user_ns, self.exercise.given
         if not self._is_provided(cell):
             self.reused.update(re.findall(r"\w+", cell))

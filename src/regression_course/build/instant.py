@@ -54,6 +54,9 @@ def _cells(
             text = text.replace("from regression_tutor import verifier\n", "")
             text += f'\n\n{_IMPORTS}\n\nentrainement.start("{notebook.name}")'
         metadata = {key: value for key, value in cell.metadata.items() if key == "jupyter"}
+        if isinstance(cell, TestCell):  # Validate passes a notebook in which no cell is a test.
+            flags = {"grade": True, "solution": False, "locked": False, "task": False, "points": 0}
+            metadata["nbgrader"] = flags | {"grade_id": f"entrainement-{cell.id}", "schema_version": 3}
         cells.append(replace(cell, metadata=metadata).as_json(text, outputs.get(cell.id)))
         if isinstance(cell, HandMarked) and cell.hints:
             hints = [
