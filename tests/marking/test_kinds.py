@@ -42,6 +42,7 @@ KINDS = {
         | {'"âge"': 0.5, "âge, poids, sexe": 0.5, "âge, sexe": 0, '["âge", "sexe", "poids", "taille"]': 0}
         | {"âge ou poids": None, "âge, pas poids": None, '["âge", "autre"]': None},
     ),
+    "Several('', 'bp', 's1', 's5')": (["bp", "s5"], {'["bp" ; "s5"]': 1, "bp, s5": 1, "bp ; s1": 0}),
     "Matrix('', 2, 2)": (
         MATRIX,
         {f"np.array({MATRIX})": 1, "[[1,5 ; 2] ; [−3 ; 4]]": 1, "[1,5 2 ; -3 4]": 1, "[[1,5, 2], [-3, 4]]": 1}
@@ -151,6 +152,13 @@ def test_labelled_values_may_come_in_any_order():
 def test_a_row_without_order_is_right_or_wrong_as_a_whole():
     form = Row("", 3, ordered=False)
     assert [verdict(form, row, [7, 2, 5]).share for row in ([2, 5, 7], [7, 2, 6], [2, 2, 5])] == [1, 0, 0]
+
+
+def test_a_row_may_be_a_dict_by_degree():
+    labelled, shuffled = Row("", 3, labels=["1", "3", "5"]), {5: 30, 1: 10, 3: 20}
+    assert verdict(labelled, shuffled, [10, 20, 30]).share == 1
+    assert verdict(Row("", 3), {"degré 1": 10, "degré 3": 20, "degré 5": 30}, [10, 20, 30]).share == 1
+    assert verdict(Row("", 3), shuffled, [10, 20, 30]).status == "doubtful"
 
 
 def test_a_figure_may_have_two_series_and_labels_of_its_own():

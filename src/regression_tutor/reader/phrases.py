@@ -67,6 +67,8 @@ def _mentions(terms: Sequence[str], spellings: Mapping[str, str]) -> list[_Menti
     found = set()
     for start in range(len(terms)):
         for end in range(start + 1, min(start + longest, len(terms)) + 1):
+            if end - start > 1 and len(terms[end - 1]) == 1 and "".join(terms[end : end + 1]).isdigit():
+                continue  # In « bp, s5 », the s is no plural of bp.
             span = _keys(terms[start:end])
             found |= {_Mention(option, start, end) for key, option in keys if key & span}
 
