@@ -41,11 +41,15 @@ def test_typed_answers_earn_all_and_a_slip_is_named_and_costs_once(built, tmp_pa
     right = [Copy.released(course, prefix, ANSWERS[prefix]) for prefix in ("r1", "r2", "r3", "r4")]
     slipped = [Copy.released(course, prefix, ANSWERS[prefix] | cells) for prefix, cells in SLIPPED.items()]
     hand_in(course, "hand", right, "multiple")
+    # As lesson 10 does it, from the standardised residual to two decimals.
+    by_the_lesson = {"b-reponse": ANSWERS["r4"]["b-reponse"].replace("9,29", "9,30")}
+    hand_in(course, "lesson", Copy.released(course, "r4", ANSWERS["r4"] | by_the_lesson), "multiple")
     hand_in(course, "slips", slipped, "multiple")
     regcourse(course, "grade", "multiple")
     marks = exported(course, "multiple")
     assert [automatic(marks["hand"], prefix) for prefix in ("r1", "r2", "r3", "r4")] == [12, 13, 11, 11]
     assert [automatic(marks["slips"], prefix) for prefix in SLIPPED] == [10, 10]
+    assert automatic(marks["lesson"]) == 11
     regcourse(course, "feedback", "multiple")
     told = "".join(page.read_text("utf-8") for page in course.glob("feedback/slips/**/*.html"))
     assert "prenez sa racine carrée" in told and "Il manque le terme 1/n" in told
