@@ -8,7 +8,7 @@ import nbformat
 import pytest
 from alone import taken_from
 from nbclient import NotebookClient
-from support import ROOT, regcourse, source_of
+from support import ROOT, regcourse, run, source_of
 
 from regression_course.build import pool
 
@@ -64,8 +64,8 @@ def sitting(run, opened, said):
 
 
 @pytest.fixture(scope="module")
-def said(tmp_path_factory):
-    course, heard = tmp_path_factory.mktemp("sittings"), {}
+def course(tmp_path_factory):
+    course = tmp_path_factory.mktemp("sittings")
     shutil.copy(ROOT / "nbgrader_config.py", course)
     for path in map(source_of, ("ex3", "ex4", "tp1", "c1")):
         (course / "source" / path.parent.name).mkdir(parents=True, exist_ok=True)
@@ -74,6 +74,12 @@ def said(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pool, "draw", lambda *arguments: draw(*arguments, size=2))
         regcourse(course, "build", "--practice")
+    return course
+
+
+@pytest.fixture(scope="module")
+def said(course):
+    heard = {}
     # As cbd7cbd wrote them, one for a lesson that is gone.
     old = {"solutions_seen": [], "levels": {"droite": "Acquis", "disparue": "Acquis"}}
     for name in ("seance5/corriges/ex4_equation_normale", "cours/corriges/c7_regularisation"):
@@ -103,6 +109,12 @@ def said(tmp_path_factory):
             for _ in range(runs):
                 sitting(run, opened, heard)
     return heard
+
+
+def test_validate_does_not_pass_a_blank_notebook(course, tmp_path):
+    taken_from(course / "practice" / "seance5.zip", "ex3").save(tmp_path / "ex3.ipynb")
+    report = run(tmp_path, "nbgrader", "validate", "ex3.ipynb")
+    assert "VALIDATION FAILED" in report and "Success" not in report
 
 
 def test_the_headline_and_the_table_agree_also_on_an_old_record(said):

@@ -38,6 +38,7 @@ def open_lab(course, tmp_path):
 
 def test_the_check_reads_a_typed_answer_and_gives_no_verdict(open_lab):
     with open_lab() as lab:
+        expect(lab.page.get_by_role("menuitem", name="Nbgrader")).to_have_count(0)
         lab.run_all()
         expect(lab.output('verifier("ajuster")')).to_contain_text("réponse manquante")
         expect(lab.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
