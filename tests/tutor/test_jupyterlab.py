@@ -52,6 +52,7 @@ def test_the_check_reads_a_typed_answer_and_gives_no_verdict(open_lab):
         expect(lab.output("sys.prefix")).to_contain_text("student")
 
 
+@pytest.mark.thorough
 def test_practice_gives_a_verdict_a_hint_new_numbers_and_sliders(course, open_lab):
     graded = contents(course)
     regcourse(course, "build", "--practice")

@@ -99,6 +99,7 @@ def test_an_exercise_among_lessons_is_refused_rather_than_handed_out_with_its_ke
     assert "a folder of their own" in regcourse(tmp_path, "build", expect=1).text
 
 
+@pytest.mark.thorough
 def test_the_booklet_has_every_lesson_with_its_figures_code_and_answers(tmp_path):
     shutil.copy(ROOT / "nbgrader_config.py", tmp_path)
     shutil.copytree(ROOT / "source" / "cours", tmp_path / "source" / "cours")

@@ -59,6 +59,7 @@ def test_an_older_checkpoint_or_a_comment_among_the_data_is_harmless(rows):
     assert (rows["ba1"]["score"], rows["commented"]["status"]) == ("9.0", "graded")
 
 
+@pytest.mark.thorough
 def test_personal_numbers_that_are_gone_or_drawn_again_get_a_message(course):
     source_of("ex2", course).unlink()
     regcourse(course, "build", "--personal")

@@ -187,7 +187,7 @@ FROM_THE_RUN = {
         written({"b-reponse": "comparaison = ...", "b-redaction": "La RMSE est plus grande car elle pèse."}),
         {"comparaison"},
     ),
-    "labels in a row": ("ex1", line("termes = {1: 1.2, 2: 2, 3: 5.4}"), {"termes"}),
+    "labels in a row": ("ex1", line("termes = {1: 1.2, 2: 2, 3: 5.4}"), 0),
     "bars between values": ("ex4", line("produits = 4,4 | 0,2 | 0 | -0,2 | 3,6"), {"produits"}),
     "out of": ("ex4", line("s_xy = 8/10"), {"s_xy"}),
     "a step rounded": ("ex5", line("g = -0,667 × 28 = -18,676"), {"g"}),

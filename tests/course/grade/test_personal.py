@@ -119,6 +119,7 @@ def test_the_numbers_make_sense_and_vary(master):
     assert all(data["eta"] * np.mean(np.square(data["x"]["array"])) < 1 for data in ex5.pool)
 
 
+@pytest.mark.thorough
 def test_a_later_build_keeps_the_numbers_handed_out(course):
     source_of("ex2", course).unlink()
     regcourse(course, "build", "--personal")

@@ -223,6 +223,7 @@ def marks_of(course, student):
     }
 
 
+@pytest.mark.thorough
 def test_right_wrong_and_blank_answers_get_plain_nbgraders_marks(graded):
     course, plain = graded
     (plain / "nbgrader_config.py").write_text("")
