@@ -115,6 +115,7 @@ def measure(folder: Path) -> None:
         print(f"a screen saves in {statistics.median(saves):.0f} ms as a median, {max(saves):.0f} ms at most")
         size = page.evaluate(SHOW_LARGEST_GROUPS)
         print(f"one of the largest groups, of {size} students in all: {page.evaluate(TIMED_SAVE):.0f} ms")
+        print(f"after those saves, the page opens in {open_page()[1]:.2f} s")
 
 
 def desk(scratch: Path) -> None:

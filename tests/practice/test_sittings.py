@@ -101,7 +101,8 @@ def said(course):
         for cell in (cell for cell in copy.cells if cell["cell_type"] == "code"):
             run(cell["source"])
             if "with_sliders(" in cell["source"] if folder == "cours" else cell["id"] == "donnees":
-                return copy
+                break
+        return copy
 
     for runs in (2, 1):
         client = NotebookClient(nbformat.v4.new_notebook(), record_timing=False)

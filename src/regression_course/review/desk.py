@@ -33,6 +33,9 @@ RECENT_ACTS = 100  # The page lists these, until it is asked for all.
 # Between a decision and its grading, a copy would look as if it had to be graded by hand.
 _DECIDING = threading.RLock()
 
+# The server reads the class as it starts. Until something is saved, graded or built, pages open on that.
+_LAST_OPENING: dict[object, Reply] = {}
+
 
 class SaveRefused(CourseError):
     """A save that would overwrite a colleague's. `now` is what they saved."""
@@ -40,6 +43,10 @@ class SaveRefused(CourseError):
     def __init__(self, message: str, now: object) -> None:
         super().__init__(message)
         self.now = msgspec.to_builtins(now)
+
+
+def _changed_at(path: Path) -> float:
+    return path.stat().st_mtime if path.exists() else 0
 
 
 def _reply(**fields: object) -> Reply:
@@ -63,11 +70,23 @@ class Desk:
         raise CourseError(f"There is no student {student!r}.")
 
     def _graded(self) -> float:
-        stamp = self.course.grading_stamp(self.assignment)
-        return stamp.stat().st_mtime if stamp.exists() else 0
+        return _changed_at(self.course.grading_stamp(self.assignment))
 
     def overview(self, opening: str | None = None) -> Reply:
         """For a page that is `opening`, only one question has its answers: that one, or the first to do."""
+        if opening is None:
+            return self._read_class(None)
+        with self.gradebook.transaction() as transaction:
+            latest = history.latest(transaction)
+        files = self.course.root / "gradebook.db", Master.path(self.course, self.assignment)
+        state = files, opening, latest, self._graded(), *map(_changed_at, files)
+        if (reply := _LAST_OPENING.get(state)) is None:
+            reply = self._read_class(opening)
+            _LAST_OPENING.clear()
+            _LAST_OPENING[state] = reply
+        return reply
+
+    def _read_class(self, opening: str | None) -> Reply:
         with _DECIDING:
             with self.gradebook.transaction() as transaction:
                 latest, graded = history.latest(transaction), self._graded()
