@@ -76,6 +76,7 @@ def test_the_site_holds_the_handouts_and_no_answer(published):
     assert not [name for name, data in rest.items() if b"regression_" in data or "nbgrader" in name]
 
 
+@pytest.mark.thorough
 def test_a_student_answers_on_a_phone_reloads_downloads_and_gets_the_marks(published, address, tmp_path):
     with browser_page(address, width=WIDTH, height=740) as page:
         page.goto(address)

@@ -56,6 +56,7 @@ def test_same_marks_as_plain_nbgraders_kernel(built, tmp_path, assignment):
     assert page.read_text().count('<span class="verdict">') == answers
 
 
+@pytest.mark.thorough
 def test_nbgraders_own_cycle(course, tmp_path):
     exchange, home = tmp_path / "exchange", tmp_path / "student"
     exchange.mkdir(mode=0o777)
