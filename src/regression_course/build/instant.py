@@ -45,7 +45,11 @@ def _ending(has_pool: bool) -> list[NotebookJson]:
 
 
 def _cells(
-    notebook: Notebook, source: Source, has_pool: bool, outputs: Mapping[str, list[NotebookJson]]
+    notebook: Notebook,
+    source: Source,
+    has_pool: bool,
+    outputs: Mapping[str, list[NotebookJson]],
+    is_lesson: bool,
 ) -> list[NotebookJson]:
     cells = []
     for cell in notebook.cells:
@@ -54,7 +58,8 @@ def _cells(
             text = text.replace("from regression_tutor import verifier\n", "")
             text += f'\n\n{_IMPORTS}\n\nentrainement.start("{notebook.name}")'
         metadata = {key: value for key, value in cell.metadata.items() if key == "jupyter"}
-        if isinstance(cell, TestCell):  # Validate passes a notebook in which no cell is a test.
+        # Validate passes a notebook in which no cell is a test. A lesson is nothing to validate.
+        if isinstance(cell, TestCell) and not is_lesson:
             flags = {"grade": True, "solution": False, "locked": False, "task": False, "points": 0}
             metadata["nbgrader"] = flags | {"grade_id": f"entrainement-{cell.id}", "schema_version": 3}
         cells.append(replace(cell, metadata=metadata).as_json(text, outputs.get(cell.id)))
@@ -95,6 +100,7 @@ def files_of(
     data_sets: list[DataSet],
     outputs: Mapping[str, list[NotebookJson]],
     extras: Extras,
+    is_lesson: bool = False,
 ) -> dict[str, bytes]:
     """The notebook, with these `outputs` by cell id, and the hidden tests that it runs, with their files."""
     key = _key(notebook, data_sets)
@@ -102,7 +108,7 @@ def files_of(
     code += (cell.source for cells in source.practice_cells.values() for cell in cells)
     if data_sets:
         notebook = notebook.reading_data_from("entrainement.current_data()", list(data_sets[0]), [])
-    cells = _cells(notebook, source, bool(data_sets), outputs)
+    cells = _cells(notebook, source, bool(data_sets), outputs, is_lesson)
     return {
         **extras.needed_by("\n".join(code)),
         f"{KEY_FOLDER}/{notebook.name}.json": json.dumps(key, indent=1).encode(),

@@ -107,7 +107,9 @@ def content(course: Course, assignment: str, unconfined: bool) -> tuple[list[Not
             lesson = Lesson(path, clearing, rehearser)
             notebooks.append(lesson.notebook)
             outputs = _saved_outputs(path, lesson)
-            found |= instant.files_of(lesson.notebook, lesson.source, [], outputs, rehearser.extras)
+            found |= instant.files_of(
+                lesson.notebook, lesson.source, [], outputs, rehearser.extras, is_lesson=True
+            )
             if not lesson.notebook.guided:  # A page of text has nothing to check.
                 del found[f"{KEY_FOLDER}/{lesson.notebook.name}.json"]
     return notebooks, found
