@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from regression_language import CATALOGUES, students
 from regression_tutor.personal import DATA_FOLDER
 
 from ..disk import files
@@ -25,7 +26,8 @@ def common_files(packages: Iterable[str]) -> dict[str, bytes]:
     found = {GUIDE: Path(__file__).with_name(GUIDE).read_bytes()}
     for package in packages:
         folder = Path(str(importlib.resources.files(package)))
-        for module in sorted(folder.rglob("*.py")):
+        catalogues = folder.glob(f"{CATALOGUES.name}/{students.language}.*mo")
+        for module in sorted([*folder.rglob("*.py"), *catalogues]):
             found[module.relative_to(folder.parent).as_posix()] = module.read_bytes()
     return found
 

@@ -14,7 +14,6 @@ from ..model.extras import Extras
 from ..model.notebook import DataSet, Notebook
 from .source import Source
 
-PACKAGES = ("regression_tutor", "regression_marking", "regression_practice")
 _IMPORTS = """\
 import regression_practice as entrainement
 from regression_practice import bilan, indice, nombres_de_depart, nouveaux_nombres, solution, verifier"""

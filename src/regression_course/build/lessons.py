@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from regression_language import N_, students
 from regression_practice.exercise import KEY_FOLDER
 
 from ..disk.files import NotebookJson
@@ -13,6 +14,7 @@ from ..model.course import Course
 from ..model.errors import CellError, CourseError
 from ..model.master import read_source
 from ..model.notebook import Notebook
+from ..model.packages import FOR_LESSONS
 from ..views.progress import track
 from . import handout, instant
 from .clearing import Clearing
@@ -20,11 +22,12 @@ from .prepare import INSTRUCTIONS_ID, prepare
 from .rehearsal import Rehearser, rehearsing
 from .source import Source
 
-INSTRUCTIONS = """\
-> **Mode d'emploi.** Cette leçon n'est pas notée, et il n'y a rien à rendre. Lisez-la en exécutant chaque \
-cellule avec **Maj + Entrée**, même celles qui sont repliées : elles tracent les figures, et vous n'avez pas \
-à en lire le code. Dans les questions, remplacez `...` par votre réponse : `verifier` dit si elle est juste. \
-Pour de l'aide, écrivez `indice()` ou `solution()` sous votre réponse."""
+INSTRUCTIONS = N_(
+    "> **How to use it.** This lesson has no mark, and there is nothing to hand in. Read it by running each"
+    " cell with **Shift + Enter**, the folded ones too: they draw the figures, and you need not read their "
+    "code. In a question, replace `...` by your answer: `check` says whether it is right. For help, write "
+    "`hint()` or `solution()` under your answer."
+)
 _WIDGET = "application/vnd.jupyter.widget-view+json"  # It died with the teacher's kernel.
 # What works out graded answers stays behind.
 _WITHHELD = "regression_practice/explore.py"
@@ -48,7 +51,7 @@ class Lesson:
             for output in self.untouched.shown(cell):
                 cell.released = output["data"]["text/markdown"]
             if cell.id == INSTRUCTIONS_ID:
-                cell.released = INSTRUCTIONS
+                cell.released = students.gettext(INSTRUCTIONS)
 
 
 def _check(source: Source) -> None:
@@ -99,7 +102,7 @@ def _saved_outputs(path: Path, lesson: Lesson) -> dict[str, list[NotebookJson]]:
 
 def content(course: Course, assignment: str, unconfined: bool) -> tuple[list[Notebook], dict[str, bytes]]:
     """The lessons of a folder, and the files of their handout."""
-    notebooks, found = [], handout.common_files(instant.PACKAGES)
+    notebooks, found = [], handout.common_files(FOR_LESSONS)
     del found[_WITHHELD]
     with rehearsing(course, assignment, unconfined) as rehearser:
         clearing, found = Clearing(course), rehearser.extras.included | found

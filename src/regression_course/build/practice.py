@@ -2,20 +2,24 @@
 
 from pathlib import Path
 
+from regression_language import N_, students
+
 from ..disk import files
 from ..model.course import Course
 from ..model.master import holds_lessons
+from ..model.packages import FOR_PRACTICE
 from ..views.progress import track
 from . import handout, instant, lessons, pool
 from .clearing import Clearing
 from .prepare import INSTRUCTIONS_ID, prepare
 from .rehearsal import Rehearser, rehearsing
 
-INSTRUCTIONS = """\
-> **Entraînement, non noté.** Exécutez les cellules dans l'ordre, avec **Maj + Entrée**, même celles qui \
-sont repliées, et remplacez chaque `...` par un résultat ou un calcul. La cellule `verifier` vous dit \
-aussitôt s'il est juste. En cas de blocage, écrivez `indice()` sous votre réponse : \
-les indices viennent un par un. `solution()` donne le corrigé."""
+INSTRUCTIONS = N_(
+    "> **Practice, with no mark.** Run the cells in order with **Shift + Enter**, the folded ones too, and "
+    "replace each `...` by a result or a calculation. The `check` cell says at once whether it is right. If"
+    " you are stuck, write `hint()` under your answer: hints come one at a time. `solution()` gives the "
+    "worked answer."
+)
 
 
 def _exercise(path: Path, clearing: Clearing, rehearser: Rehearser) -> dict[str, bytes]:
@@ -23,7 +27,7 @@ def _exercise(path: Path, clearing: Clearing, rehearser: Rehearser) -> dict[str,
     data_sets = [data for data, _ in pool.draw(source, rehearser, sheet, "practice")]
     for cell in source.notebook.cells:
         if cell.id == INSTRUCTIONS_ID:
-            cell.released = INSTRUCTIONS
+            cell.released = students.gettext(INSTRUCTIONS)
     return instant.files_of(source.notebook, source, data_sets, {}, rehearser.extras)
 
 
@@ -32,7 +36,7 @@ def build_practice(course: Course, assignment: str, unconfined: bool = False) ->
     if holds_lessons(course, assignment):
         content = lessons.content(course, assignment, unconfined)[1]
     else:
-        content = handout.common_files([*instant.PACKAGES, "regression_helpers"])
+        content = handout.common_files(FOR_PRACTICE)
         with rehearsing(course, assignment, unconfined) as rehearser:
             clearing, content = Clearing(course), rehearser.extras.included | content
             for path in track(course.source_notebooks(assignment), f"Building {assignment} for practice"):

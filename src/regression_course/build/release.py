@@ -15,6 +15,7 @@ from ..model.extras import sort_out
 from ..model.hooks import NO_STUDENT, Hooks
 from ..model.master import HandedOutPools, Master, holds_lessons, source_digest
 from ..model.notebook import Notebook
+from ..model.packages import FOR_HANDOUTS
 from ..store import structure
 from ..views.progress import track
 from . import handout, lessons, links, pictures, pool
@@ -125,7 +126,7 @@ def _assemble(course: Course, assignment: str, personal: bool | None, unconfined
     built.notes += [f"Included {name}" for name in extras.included if name in built.content]
     built.notes += extras.withheld
     if any(notebook.guided for notebook in master.notebooks):
-        built.content |= handout.common_files(["regression_tutor"])
+        built.content |= handout.common_files(FOR_HANDOUTS)
     return built
 
 

@@ -20,10 +20,10 @@ from regression_tutor.personal import DATA_FOLDER
 from ..disk import files
 from ..disk.files import MEGABYTE, NotebookJson
 from ..model.cells import Editable
+from ..model.packages import FOR_PRACTICE
 from ..running.syntax import imported_modules
 from . import links, toolbox_start
 
-PACKAGES = ("regression_tutor", "regression_marking", "regression_practice", "regression_helpers")
 CELL_ID = "outils-du-cours"
 MOST_DATA = 5 * MEGABYTE  # Of the teacher's own files. Beyond that, editors are slow to open the notebook.
 
@@ -134,7 +134,7 @@ def _with_toolbox(notebook: NotebookJson, carried: Mapping[str, bytes]) -> bytes
 
 
 def _is_ours(name: str) -> bool:
-    return PurePosixPath(name).parts[0] in PACKAGES
+    return PurePosixPath(name).parts[0] in FOR_PRACTICE
 
 
 def _leading_to_ours(folder: Mapping[str, bytes]) -> set[str]:

@@ -21,6 +21,7 @@ _UTF8_NAME = 0x800  # Among the flags of a zip's member.
 _CLUTTER = {
     "__MACOSX",
     "__pycache__",
+    "regression_language",
     "regression_tutor",
     "regression_helpers",
     "regression_marking",

@@ -11,6 +11,8 @@ from pathlib import Path
 from jupyter_core.paths import jupyter_config_path
 from traitlets.config.loader import Config, PyFileConfigLoader
 
+import regression_language as language
+
 from ..disk import windows
 from ..disk.modules import importable
 from . import settings
@@ -46,6 +48,9 @@ class Course:
         self.course_id: str = self._directory.get("course_id") or "default_course"
         self.db_url: str = self._directory.get("db_url") or f"sqlite:///{self.root / 'gradebook.db'}"
         self.limits = settings.limits(config)
+        self.language = settings.section(config, "Language", settings.LanguageSettings)
+        language.students.usual_language = self.language.students
+        language.staff.usual_language = self.language.staff or language.ORIGINAL
         self.ignore = settings.patterns(config, "ignore", _IGNORED)
         self.include = settings.patterns(config, "include", ["*"])
 

@@ -5,6 +5,8 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from traitlets.config.loader import Config, LazyConfigValue
 
+from regression_language import languages
+
 from .errors import CourseError
 
 CONFIG_FILE = "nbgrader_config.py"
@@ -43,7 +45,18 @@ class TermSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     absent: Literal["zero", "skip"] = "zero"
 
 
-Section = TypeVar("Section", MarkingSettings, TermSettings)
+class LanguageSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """`c.Language`."""
+
+    students: str = "fr"
+    staff: str | None = None  # The review page then follows the browser, and the rest is in English.
+
+    def __post_init__(self) -> None:
+        for language in {self.students, self.staff} - {None, *languages()}:
+            raise ValueError(f"{language!r} is none of {', '.join(languages())}")
+
+
+Section = TypeVar("Section", LanguageSettings, MarkingSettings, TermSettings)
 
 
 def section(config: Config, name: str, kind: type[Section]) -> Section:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import platformdirs
 
-_LIGHT = {*sys.stdlib_module_names, "numpy", "regression_tutor"}
+_LIGHT = {*sys.stdlib_module_names, "numpy", "regression_language", "regression_tutor"}
 _IMPORT = re.compile(r"(?:^|;)[ \t]*(?:from +(\w[\w.]*) +import\b|import +(\w[\w., ]*))", re.M)
 
 

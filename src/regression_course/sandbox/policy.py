@@ -18,6 +18,7 @@ from pathlib import Path
 
 import pyseccomp
 
+import regression_language
 import regression_tutor
 
 from . import landlock, resources
@@ -72,10 +73,8 @@ def _libraries() -> set[Path]:
     packages = [path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")]
     python = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", f"{sys.prefix}/lib", *packages]
     python.append(os.environ["MPLCONFIGDIR"])
-    return {
-        Path(path).resolve()
-        for path in [*python, *_SYSTEM.split(), *mimetypes.knownfiles, *regression_tutor.__path__]
-    }
+    ours = [*regression_language.__path__, *regression_tutor.__path__]
+    return {Path(path).resolve() for path in [*python, *_SYSTEM.split(), *mimetypes.knownfiles, *ours]}
 
 
 def _public(libraries: set[Path], course_root: Path, home: Path) -> set[Rule]:

@@ -1,0 +1,62 @@
+"""Our messages stand in the code in English, and gettext's catalogues give them in other languages."""
+
+import contextlib
+import functools
+import gettext
+from collections.abc import Iterator
+from contextvars import ContextVar
+from pathlib import Path
+
+CATALOGUES = Path(__file__).with_name("locale")
+ORIGINAL = "en"
+
+
+def languages() -> list[str]:
+    return sorted({ORIGINAL, *(path.name.split(".")[0] for path in CATALOGUES.glob("*.mo"))})
+
+
+@functools.cache
+def catalogue(language: str) -> gettext.NullTranslations:
+    parts: list[gettext.NullTranslations] = []
+    for path in sorted(CATALOGUES.glob(f"{language}.*mo")):
+        with path.open("rb") as compiled:
+            parts.append(gettext.GNUTranslations(compiled))
+    for part in parts[1:]:
+        parts[0].add_fallback(part)
+    return parts[0] if parts else gettext.NullTranslations()
+
+
+class Audience:
+    """Those who read a message. Values go in by name: `gettext("Hand out {name}.", name="tp.zip")`."""
+
+    def __init__(self, language: str) -> None:
+        self.usual_language = language
+        self._language_for_now = ContextVar("language", default="")
+
+    @property
+    def language(self) -> str:
+        return self._language_for_now.get() or self.usual_language
+
+    @contextlib.contextmanager
+    def speaking(self, language: str) -> Iterator[None]:
+        """For one thread alone, such as the one that answers a browser."""
+        token = self._language_for_now.set(language)
+        try:
+            yield
+        finally:
+            self._language_for_now.reset(token)
+
+    def gettext(self, message: str, /, **values: object) -> str:
+        return catalogue(self.language).gettext(message).format(**values)
+
+    def ngettext(self, one: str, many: str, count: int, /, **values: object) -> str:
+        """The messages may name `{count}`."""
+        return catalogue(self.language).ngettext(one, many, count).format(count=count, **values)
+
+
+def N_(message: str) -> str:
+    """Lists a message in the catalogues, for `gettext` to translate when it is shown."""
+    return message
+
+
+students, staff = Audience("fr"), Audience(ORIGINAL)
