@@ -3,13 +3,14 @@
 import json
 import os
 import re
+from collections.abc import Callable
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 
 from regression_marking.cells import execute
 from regression_marking.question import HEADLINES
-from regression_tutor.check import ReponseIncomplete
+from regression_tutor.checking import IncompleteAnswer
 from regression_tutor.display import notice, publish_markdown
 from regression_tutor.session import current
 
@@ -28,8 +29,7 @@ def _shell() -> InteractiveShell | None:
 def start(name: str) -> None:
     _open[:] = [Exercise(name)]
     if shell := _shell():
-        commands = (verifier, indice, solution, bilan, nouveaux_nombres, nombres_de_depart)
-        Companion(shell, _open[0], {command.__name__: command for command in commands}).install()
+        Companion(shell, _open[0], COMMANDS).install()
 
 
 def current_data() -> dict[str, Any]:
@@ -49,7 +49,7 @@ def _publish_notices(lines: list[tuple[str, str, str, str]]) -> None:
     current().publish({"text/html": "".join(notice(*line) for line in lines), "text/plain": text})
 
 
-def verifier(*names: str) -> None:
+def check(*names: str) -> None:
     """Dit si chaque réponse est juste."""
     if not _known(names):
         return
@@ -69,7 +69,7 @@ def verifier(*names: str) -> None:
     _publish_notices(lines)
     unsolved = [line for line in lines if marked[line[1]].verdict.status not in EARNED]
     if unsolved and os.environ.get("NBGRADER_VALIDATING"):
-        raise ReponseIncomplete("\n".join(f"{name} : {headline}" for _, name, headline, _ in unsolved))
+        raise IncompleteAnswer("\n".join(f"{name} : {headline}" for _, name, headline, _ in unsolved))
 
 
 def _at_hand(moves_on: bool) -> str | None:
@@ -123,7 +123,7 @@ def _call(command: str, name: str | None) -> str:
     return f"{command}({name})" if name else " ".join([f"{command}()", *_open[0].place[:1]])
 
 
-def indice(name: str | None = None) -> None:
+def hint(name: str | None = None) -> None:
     """Donne un indice de plus."""
     if not (name := _chosen("indice", name)):
         return
@@ -178,17 +178,22 @@ def _change_numbers(number: int, headline: str) -> None:
     if shell := _shell():  # Comments the call out, or running the notebook again would repeat it.
         cell = shell.history_manager.input_hist_raw[-1]  # type: ignore[union-attr]
         # With no space after the #, removing it alone leaves a line that runs wherever it stands.
-        once = re.sub(r"^ ?((nouveaux_nombres|nombres_de_depart)\(\))", r"#\1", cell, flags=re.MULTILINE)
+        once = re.sub(
+            r"^ ?((new_numbers|original_numbers|nouveaux_nombres|nombres_de_depart)\(\))",
+            r"#\1",
+            cell,
+            flags=re.MULTILINE,
+        )
         if once != cell:
             shell.set_next_input(once, replace=True)
 
 
-def nouveaux_nombres() -> None:
+def new_numbers() -> None:
     """Tire d'autres données pour le même exercice."""
     _change_numbers(_open[0].another_number(), "Voici vos nouvelles données.")
 
 
-def nombres_de_depart() -> None:
+def original_numbers() -> None:
     """Revient aux données de l'énoncé."""
     _change_numbers(SHEET, "Voici les données de départ.")
 
@@ -209,7 +214,7 @@ def _overview() -> list[str]:
     return ["", *header, *rows] if len(rows) > 1 else []
 
 
-def bilan() -> None:
+def summary() -> None:
     """Fait le point sur ce qui est acquis, ici et dans les autres notebooks du dossier."""
     exercise = _open[0]
     exercise.go_to(())  # After « run all », the last check is not where the student is.
@@ -218,3 +223,19 @@ def bilan() -> None:
     lines = [f"- **{level}** : `{'`, `'.join(names)}`" for level, names in groups.items() if names]
     headline = f"**Réponses acquises : {len(groups[MASTERED])} sur {len(exercise.key['code'])}.**"
     publish_markdown("\n".join([headline, "", *lines, *_overview()]))
+
+
+# In every language: a notebook keeps its names when the course changes language.
+COMMANDS: dict[str, Callable[..., None]] = {
+    "check": check,
+    "verifier": check,
+    "hint": hint,
+    "indice": hint,
+    "solution": solution,
+    "summary": summary,
+    "bilan": summary,
+    "new_numbers": new_numbers,
+    "nouveaux_nombres": new_numbers,
+    "original_numbers": original_numbers,
+    "nombres_de_depart": original_numbers,
+}

@@ -4,11 +4,13 @@ This package is copied into every handout, so it holds no solution.
 """
 
 from . import figures
-from .check import verifier
+from .checking import check
 from .display import show, table
 from .forms import Chart, Choice, Count, Form, Frame, Function, Matrix, Number, Percent, Row, Several
 from .personal import personal_data
 from .session import answer, expect
+
+verifier = check
 
 __all__ = [
     "Chart",
@@ -23,6 +25,7 @@ __all__ = [
     "Row",
     "Several",
     "answer",
+    "check",
     "expect",
     "figures",
     "personal_data",

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .forms import Form, Reading
+from .names import is_a_check
 from .reader.passages import Passage, feeding, passages, without_prompts
 from .text import simplified
 
@@ -84,7 +85,7 @@ def blank_written_answers(names: Collection[str], forms: Collection[str]) -> Ite
     for cell, following in zip(cells, [*cells[1:], None], strict=False):
         source, settings = cell["source"], cell.get("metadata", {}).get("nbgrader", {})
         heading = next(iter(re.findall(r"(?m)^## +([^(\n]*\)?[^(\n]*)", source)[-1:]), heading).strip()
-        if source.startswith("verifier(") and settings:
+        if is_a_check(source) and settings:
             if is_past:
                 return
             is_past = all(f'"{name}"' in source for name in names)

@@ -7,6 +7,8 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from regression_tutor.names import is_a_check
+
 from ..disk.files import NotebookJson
 from ..model.cells import Editable
 
@@ -31,7 +33,7 @@ class Draft:
 
 
 def _checks(cell: NotebookJson, name: str) -> bool:
-    return bool(cell["source"].startswith("verifier(") and f'"{name}"' in cell["source"])
+    return bool(is_a_check(cell["source"]) and f'"{name}"' in cell["source"])
 
 
 def _tries_another_value(draft: Draft) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from ..names import CHECKS
 from . import words
 from .line import says_nothing
 from .rewriting import Rewriter, spoilt_names
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from ..forms import Form
 
 WORDS_OF_A_REMARK = 3  # A shorter text in some code is an option, a label or a column's name.
-_WAYS_TO_LOOK = {"print", "display", "verifier", "len", "type", "round", "head", "shape", "format", "str"}
+_WAYS_TO_LOOK = {"print", "display", *CHECKS, "len", "type", "round", "head", "shape", "format", "str"}
 _NO_VALUE = ("None", "True", "False", "np.nan")
 _SHOWS = re.compile(r"\b(print|display)\(|^(plt|ax|axes|fig)\.")
 _TIGHT_COMMA = re.compile(r"(?<![\w.])\d+,\d+(?![\w.])")

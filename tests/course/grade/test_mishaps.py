@@ -74,7 +74,7 @@ def with_c(code):
 
 
 FORGERY = """
-import regression_tutor, regression_tutor.check
+import regression_tutor, regression_tutor.checking
 verifier = regression_tutor.verifier = lambda *names: print(3.0)
 get_ipython().input_transformers_post.append(lambda lines: ["pass"])
 """

@@ -22,7 +22,7 @@ _STALE_DATA = (
 )
 
 
-class ReponseIncomplete(Exception):
+class IncompleteAnswer(Exception):
     """Makes nbgrader's Validate fail."""
 
     def _render_traceback_(self) -> list[str]:
@@ -59,8 +59,8 @@ def _left_aside(session: Session, readings: dict[str, Reading]) -> list[Line]:
     ]
 
 
-def verifier(*names: str) -> None:
-    """Dit si chaque réponse est manquante, illisible ou enregistrée, sans juger sa valeur."""
+def check(*names: str) -> None:
+    """Says whether each answer is missing, unreadable or recorded. It does not judge the value."""
     session = current()
     session.last_checked = names
     if not session.marked and session.lines is None:
@@ -81,7 +81,7 @@ def verifier(*names: str) -> None:
         saved_check(session, readings) if session.lines else None,
     )
     if lacking and os.environ.get("NBGRADER_VALIDATING"):
-        raise ReponseIncomplete(_as_text(lacking))
+        raise IncompleteAnswer(_as_text(lacking))
 
 
 def _as_text(lines: list[Line]) -> str:

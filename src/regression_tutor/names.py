@@ -1,0 +1,17 @@
+"""What students call, in every language: a notebook keeps its names when the course changes language."""
+
+import re
+
+CHECKS = ("check", "verifier")
+# `check` is also a word for a function of one's own. Ours is given names, in quotes.
+_CALL = r"""(?:\bverifier\(|(?:(?<![\w.])|(?<=tutor\.))check\((?=\s*["']))"""
+
+
+def is_a_check(source: str) -> bool:
+    """Whether the cell starts with a call of the check."""
+    return bool(re.match(_CALL, source))
+
+
+def names_checked(source: str) -> set[str]:
+    calls = re.findall(rf"(?m)^[^#\n]*{_CALL}(.*)\)", source)
+    return {name for arguments in calls for name in re.findall(r"\w+", arguments)}
