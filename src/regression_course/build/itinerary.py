@@ -1,47 +1,6 @@
-"""The page on which JupyterLab opens: each lesson, then the exercises that name it."""
+"""Until the `lab` command imports study_order."""
 
-import re
-from pathlib import Path
-from urllib.parse import quote
-
-from ..model.course import Course
-from ..model.master import holds_lessons, read_source
+from .study_order import page
 
 PAGE = "COMMENCER.md"
-_OPENING = """\
-# Par où commencer
-
-Cliquez sur un titre pour ouvrir son notebook, puis exécutez ses cellules avec **Maj + Entrée**. \
-Lisez chaque leçon avant de faire ses exercices."""
-_PRACTICE = """\
-Ici, rien n'est noté. Sous une réponse, écrivez `indice()` pour un coup de pouce, ou `solution()` pour le \
-corrigé. À la fin de chaque notebook, `bilan()` fait le point."""
-
-
-def _opening_text(path: Path) -> str:
-    texts = (cell["source"] for cell in read_source(path)["cells"] if cell["cell_type"] == "markdown")
-    return next(texts, "")
-
-
-def _link(path: Path) -> str:
-    heading = re.match(r"# (.+)", _opening_text(path))
-    title = re.sub(r"([\[\]])", r"\\\1", heading[1] if heading else path.stem)
-    return f"[{title}]({quote(path.parent.name)}/{quote(path.name)})"
-
-
-def page(course: Course, practice: bool) -> str:
-    """An exercise stands beside the last of the lessons that its first cell links to."""
-    lessons, exercises = list[Path](), list[Path]()
-    for assignment in course.assignments():
-        (lessons if holds_lessons(course, assignment) else exercises).extend(
-            course.source_notebooks(assignment)
-        )
-    after: dict[Path | None, list[str]] = {lesson: [] for lesson in [*lessons, None]}
-    for exercise in exercises:
-        named = [lesson for lesson in lessons if f"/{lesson.name}" in _opening_text(exercise)]
-        after[named[-1] if named else None].append(_link(exercise))
-    lines = [_OPENING, "", _PRACTICE if practice else "", ""]
-    if lessons:
-        lines += ["| Lisez | Puis faites |", "|:--|:--|"]
-        lines += [f"| **{_link(lesson)}** | {'<br>'.join(after[lesson])} |" for lesson in lessons]
-    return "\n".join([*lines, "", *(f"- {link}" for link in after[None]), ""])
+__all__ = ["PAGE", "page"]

@@ -6,6 +6,8 @@ A zip goes out alone, and Colab takes one notebook at a time. There, words say w
 import re
 from urllib.parse import unquote
 
+from regression_language import students
+
 from ..model.cells import TextCell
 from ..model.notebook import Notebook
 
@@ -18,7 +20,8 @@ _CODE_OR_LINK = re.compile(
 def _in_words(found: re.Match[str]) -> str:
     if not found["file"]:
         return found[0]
-    return f"{found['text']} (fichier `{unquote(found['file'])}`, dans `{unquote(found['folder'])}.zip`)"
+    names = {"text": found["text"], "file": unquote(found["file"]), "folder": unquote(found["folder"])}
+    return students.gettext("{text} (file `{file}`, in `{folder}.zip`)", **names)
 
 
 def spelled_out(markdown: str) -> str:

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
+from ..build.jupyter_locale import jupyter_locale
 from ..disk import files
 from ..model.course import Course
 
 _SETTINGS = {
     "docmanager-extension/plugin": {"defaultViewers": {"markdown": "Markdown Preview"}},
-    "translation-extension/plugin": {"locale": "fr_FR"},
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
 }
 # nbgrader comes with the course, but working copies have no gradebook and no exchange.
@@ -47,6 +47,8 @@ def lab(work: Path, first_page: str, options: Sequence[str]) -> int:
     for name, values in _SETTINGS.items():
         if not (path := settings / "@jupyterlab" / f"{name}.jupyterlab-settings").exists():
             files.write(path, json.dumps(values))
+    language = settings / "@jupyterlab" / "translation-extension" / "plugin.jupyterlab-settings"
+    files.write(language, json.dumps({"locale": jupyter_locale()}))  # The course's setting may have changed.
     hidden = {f"@jupyter/nbgrader:{plugin}": True for plugin in _STAFF_PLUGINS}
     files.write(settings / "labconfig" / "page_config.json", json.dumps({"disabledExtensions": hidden}))
     config_path = os.pathsep.join(filter(None, [str(settings), os.environ.get("JUPYTER_CONFIG_PATH")]))

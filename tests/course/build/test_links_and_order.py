@@ -10,8 +10,8 @@ from alone import taken_from, unzipped
 from by_hand import ANSWERS
 from support import FORMULA_PAGE, LESSONS, ROOT, SOURCES, Copy, graded_copies, hand_in, regcourse
 
-from regression_course.build import itinerary, links
-from regression_course.build.site.writing import _shelves
+from regression_course.build import links, study_order
+from regression_course.build.site import folders
 from regression_course.model.course import Course
 
 
@@ -56,5 +56,6 @@ def test_lesson_10_comes_after_lesson_9_and_a_page_needs_no_code(tmp_path):
         "LISEZ-MOI.md",
         *(f"{name}.ipynb" for name in names),
     ]
-    assert re.findall(r"\*\*\[(\w+)\]", itinerary.page(Course.open(tmp_path), practice=False)) == names
-    assert list(_shelves(tmp_path / "release", ["cours"])[0].titles.values()) == names
+    assert re.findall(r"\*\*\[(\w+)\]", study_order.page(Course.open(tmp_path), practice=False)) == names
+    shutil.copytree(tmp_path / "release", tmp_path / "site" / folders.FILES)
+    assert list(folders.held(tmp_path / "site")[0].titles.values()) == names

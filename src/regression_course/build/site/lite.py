@@ -1,18 +1,26 @@
-"""Has JupyterLite write its application, in French, around a folder of notebooks."""
+"""JupyterLite's part of the site: its application, its settings, Pyodide and the list of the notebooks."""
 
+import filecmp
 import importlib.metadata
 import importlib.util
 import json
+import mimetypes
 import shutil
 import subprocess
 import sys
+import tempfile
+from datetime import UTC, datetime
 from pathlib import Path
 
 from jupyter_core.paths import jupyter_path
 
 from ...disk import files
 from ...model.errors import CourseError
+from ..jupyter_locale import jupyter_locale
+from .folders import FILES
 
+CONFIG = "jupyter-lite.json"
+OWN_FOLDERS = ("api", "build", "doc", "edit", "extensions", FILES, "lab", "notebooks", "static", "tree")
 PYODIDE = Path("static", "pyodide")  # Where a site has its own copy.
 _PYODIDE_FILES = ("pyodide.mjs", "pyodide-lock.json")
 _EXTENSIONS = ("@jupyterlite/pyodide-kernel-extension", "@jupyter-widgets/jupyterlab-manager")
@@ -22,7 +30,6 @@ _PRELOADED = ("numpy", "matplotlib")
 _WHEELS = ("comm", "ipywidgets")
 _ROOT_FROM_KERNEL = "../../../.."  # Its worker runs in the `static` folder of its extension.
 _SETTINGS = {
-    "@jupyterlab/translation-extension:plugin": {"locale": "fr_FR"},
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},  # bar.js saves at each change.
     "@jupyterlab/notebook-extension:tracker": {
         "autoStartDefaultKernel": True,
@@ -32,6 +39,9 @@ _SETTINGS = {
 }
 # The buttons of the first hide the text of a narrow cell, and one of them deletes it.
 _DISABLED = ["@jupyterlab/cell-toolbar-extension"]
+_MADE_FROM = "regcourseMadeFrom"  # In the settings: the application is written again when this changes.
+_LISTING = "all.json"
+_BAR = '<link rel="stylesheet" href="../bar.css"><script type="module" src="../bar.js"></script></head>'
 
 
 def check(pyodide: Path | None) -> None:
@@ -47,8 +57,9 @@ def _write_wheel(name: str, site: Path) -> str:
     """Packs an installed library of pure Python again, and returns its address."""
     library = importlib.metadata.distribution(name)
     wheel = f"static/wheels/{name}-{library.version}-py3-none-any.whl"
-    paths = (path for path in library.files or () if not {"..", "__pycache__", "tests"} & set(path.parts))
-    files.write_zip(site / wheel, {path.as_posix(): path.read_binary() for path in paths})
+    if not (site / wheel).is_file():
+        paths = (path for path in library.files or () if not {"..", "__pycache__", "tests"} & set(path.parts))
+        files.write_zip(site / wheel, {path.as_posix(): path.read_binary() for path in paths})
     return f"{_ROOT_FROM_KERNEL}/{wheel}"
 
 
@@ -59,38 +70,100 @@ def _extension(name: str) -> str:
     raise CourseError(f'JupyterLab\'s extension {name} is missing. In the clone, run: pip install ".[web]"')
 
 
-def _configure(site: Path, pyodide: Path | None) -> None:
-    path = site / "jupyter-lite.json"
-    stored = json.loads(path.read_bytes())
-    config = stored["jupyter-config-data"]
-    config |= {"exposeAppInBrowser": True, "settingsOverrides": _SETTINGS, "disabledExtensions": _DISABLED}
-    config |= {"appUrl": "./tree", "faviconUrl": "./notebooks/favicon.ico"}  # In place of JupyterLab's.
-    kernel = config.setdefault("litePluginSettings", {}).setdefault(f"{_EXTENSIONS[0]}:kernel", {})
-    kernel["loadPyodideOptions"] = {
-        "packages": [*_PRELOADED, *(_write_wheel(name, site) for name in _WHEELS)]
-    }
-    if pyodide:
-        shutil.copytree(pyodide, site / PYODIDE)
-        kernel |= {"pyodideUrl": f"./{PYODIDE.as_posix()}/pyodide.mjs", "disablePyPIFallback": True}
-    files.write(path, json.dumps(stored, indent=1))
+def _made_from() -> str:
+    """This file, and the versions of all that goes into the application."""
+    names = ("jupyterlite-core", "jupyterlite-pyodide-kernel", "jupyterlab-widgets", *_WHEELS)
+    versions = [importlib.metadata.version(name) for name in names]
+    return files.digest(Path(__file__).read_text("utf-8"), versions, jupyter_locale())
 
 
-def build(project: Path, pyodide: Path | None) -> Path:
-    """`project` is a scratch folder, with the notebooks in `files/`. Returns the site, made inside it."""
-    site = project / "site"
+def _build(project: Path) -> Path:
+    """Returns the application, made inside this scratch folder."""
+    application = project / "site"
     settings = {
-        "output_dir": str(site),
+        "output_dir": str(application),
         "apps": ["notebooks", "tree", "edit"],
         "no_sourcemaps": True,
         # The other extensions that are installed, such as nbgrader's, need a server.
         "ignore_sys_prefix": ["federated_extensions"],
         "federated_extensions": list(map(_extension, _EXTENSIONS)),
-        "ignore_contents": [],  # It would leave out a teacher's folder called `lib` or `build`.
     }
     files.write(project / "jupyter_lite_config.json", json.dumps({"LiteBuildConfig": settings}))
     command = [sys.executable, "-m", "jupyterlite_core", "build"]
     done = subprocess.run(command, cwd=project, capture_output=True, text=True, errors="replace")
     if done.returncode:
         raise CourseError(f"JupyterLite failed:\n{done.stderr.strip() or done.stdout.strip()}")
-    _configure(site, pyodide)
-    return site
+    notebooks = application / "notebooks" / "index.html"
+    files.write(notebooks, notebooks.read_text("utf-8").replace("</head>", _BAR))
+    return application
+
+
+def _replace_application(site: Path) -> None:
+    with tempfile.TemporaryDirectory(prefix="regcourse-") as scratch:
+        application = _build(Path(scratch))
+        site.mkdir(exist_ok=True)
+        shutil.move(application / CONFIG, site / CONFIG)  # First: an interrupted build is then done again.
+        for new in application.iterdir():
+            if new.name not in (FILES, PYODIDE.parts[0], "index.html"):
+                files.remove_folder(site / new.name)
+                shutil.move(new, site / new.name)
+
+
+def _copy_pyodide(distribution: Path, copy: Path) -> None:
+    """It weighs hundreds of megabytes, so the same one is not copied twice."""
+    compared = filecmp.dircmp(distribution, copy) if copy.is_dir() else None
+    if not compared or compared.left_only or compared.right_only or compared.diff_files:
+        files.remove_folder(copy)
+        shutil.copytree(distribution, copy)
+
+
+def install(site: Path, pyodide: Path | None) -> None:
+    """The site keeps the copy of Pyodide that it has."""
+    path, made_from = site / CONFIG, _made_from()
+    if not (path.is_file() and made_from in path.read_text("utf-8")):
+        _replace_application(site)
+    if pyodide:
+        _copy_pyodide(pyodide, site / PYODIDE)
+    stored = json.loads(path.read_bytes())
+    config = stored["jupyter-config-data"]
+    settings = _SETTINGS | {"@jupyterlab/translation-extension:plugin": {"locale": jupyter_locale()}}
+    config |= {"exposeAppInBrowser": True, "settingsOverrides": settings, "disabledExtensions": _DISABLED}
+    config |= {"appUrl": "./tree", "faviconUrl": "./notebooks/favicon.ico"}  # In place of JupyterLab's.
+    config |= {"contentsAllJsonFile": _LISTING, _MADE_FROM: made_from}
+    kernel = config.setdefault("litePluginSettings", {}).setdefault(f"{_EXTENSIONS[0]}:kernel", {})
+    kernel["loadPyodideOptions"] = {
+        "packages": [*_PRELOADED, *(_write_wheel(name, site) for name in _WHEELS)]
+    }
+    kernel.pop("pyodideUrl", None)
+    kernel["disablePyPIFallback"] = (site / PYODIDE).is_dir()
+    if (site / PYODIDE).is_dir():
+        kernel["pyodideUrl"] = f"./{PYODIDE.as_posix()}/pyodide.mjs"
+    files.write(path, json.dumps(stored, indent=1))
+
+
+def _described(path: Path, root: Path) -> dict[str, object]:
+    """In the words of Jupyter's contents API."""
+    modified = datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat()
+    return {
+        "name": path.name,
+        "path": "/".join(path.relative_to(root).parts),
+        "type": "directory" if path.is_dir() else "notebook" if path.suffix == ".ipynb" else "file",
+        "mimetype": mimetypes.guess_type(path)[0],
+        "size": None if path.is_dir() else path.stat().st_size,
+        "created": modified,
+        "last_modified": modified,
+        "writable": True,
+        "content": None,
+        "format": None,
+    }
+
+
+def list_contents(site: Path) -> None:
+    """JupyterLite's own build would take seconds over this."""
+    root, listings = site / FILES, {}
+    root.mkdir(exist_ok=True)
+    for folder in [root, *(path for path in root.rglob("*") if path.is_dir())]:
+        content = [_described(path, root) for path in sorted(folder.glob("[!.]*"))]
+        listing = _described(folder, root) | {"content": content, "format": "json"}
+        listings[(folder.relative_to(root) / _LISTING).as_posix()] = json.dumps(listing).encode()
+    files.replace_folder(site / "api" / "contents", listings)
