@@ -3,89 +3,121 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from regression_language import students
 from regression_marking.question import Question
 from regression_tutor.text import french, points
 
 from ..disk import files
-from ..model.cells import HandMarked, Provided, Task, TestCell, TextCell, WrittenAnswer
+from ..model.cells import AnyCell, Editable, HandMarked, Provided, Task, TestCell, TextCell, WrittenAnswer
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..views.progress import track
-from .rehearsal import Rehearsal
-from .typesetting import Document, blanks, block, call, inline, right_answer
-from .versions import Variant, rehearse_versions
+from .typesetting import (
+    CellWriter,
+    back_to_back,
+    blanks,
+    block,
+    call,
+    credits_of,
+    inline,
+    left_out,
+    pdf,
+    right_answer,
+    sheet,
+)
+from .versions import Section, Variant, rehearse_versions
 
 
-def _worked(questions: list[Question]) -> Iterator[str]:
-    for question in questions:
+class QuestionWriter:
+    """One version of an exercise as blocks of Markdown: with places to answer, or as a key."""
+
+    def __init__(self, version: Variant, writer: CellWriter, is_key: bool) -> None:
+        self.version, self.writer, self.is_key = version, writer, is_key
+
+    def statement(self, section: Section, cell: AnyCell) -> str:
+        return section.text(cell)
+
+    def worked(self, question: Question) -> Iterator[str]:
         yield call("worked", right_answer(question), points(question.points), question.worked)
 
+    def model_answer(self, cell: HandMarked) -> str:
+        rubric = inline("#linebreak();").join(
+            f"**{french(point.points)}** · {point.text}" for point in cell.rubric
+        )
+        model = " ".join(self.version.solved.model_answer(cell).split())
+        return call("worked", model, points(cell.points), rubric)
 
-def _model_answer(cell: HandMarked, solved: Rehearsal) -> str:
-    rubric = inline("#linebreak();").join(
-        f"**{french(point.points)}** · {point.text}" for point in cell.rubric
-    )
-    return call("worked", " ".join(solved.model_answer(cell).split()), points(cell.points), rubric)
+    def _cell(self, section: Section, cell: AnyCell) -> Iterator[str]:
+        notebook = self.version.solved.notebook.name
+        if isinstance(cell, TextCell | Task):
+            yield self.writer.text(self.statement(section, cell), notebook, cell)
+        if isinstance(cell, Provided) or type(cell) is Editable:
+            yield from self.writer.shown(self.version.untouched.shown(cell))
+        elif isinstance(cell, TestCell) and self.is_key:
+            worked = (each for question in self.version.questions(cell) for each in self.worked(question))
+            yield from map(self.writer.text, worked)
+        elif isinstance(cell, TestCell):
+            yield from blanks(self.version.questions(cell))
+        elif isinstance(cell, WrittenAnswer | Task) and self.is_key:
+            yield self.writer.text(self.model_answer(cell), notebook, cell)
+        elif isinstance(cell, WrittenAnswer | Task):
+            yield block(f"#lines({2 + round(cell.points)})")
+
+    def section(self, section: Section) -> list[str]:
+        return [each for cell in section.cells for each in self._cell(section, cell)]
 
 
-def _left_out(what: str) -> str:
-    return call("omitted", f"{what}\u00a0: à faire sur ordinateur, dans le notebook.")
-
-
-def _exercise(version: Variant, key: bool, document: Document) -> tuple[list[str], float]:
+def _exercise(version: Variant, key: bool, writer: CellWriter) -> tuple[list[str], float]:
     """The notebook's blocks of Markdown, and their points. Code and screen parts are only named."""
-    blocks, total, notebook = [], 0.0, version.solved.notebook
+    blocks, total, questions = [], 0.0, QuestionWriter(version, writer, key)
     for section in version.sections():
         if section.left_out:
-            blocks.append(_left_out(section.part.title or "Une question"))
+            blocks.append(left_out(section.part.title or students.gettext("A question")))
             continue
         total += section.worth
-        blocks.append(block("#part[" if section.worth else "#["))
-        for cell in section.cells:
-            if isinstance(cell, TextCell | Task):
-                blocks.append(document.text(section.text(cell), notebook.name, cell))
-            if isinstance(cell, Provided):
-                blocks += document.shown(version.untouched.shown(cell))
-            elif isinstance(cell, TestCell):
-                blocks += (_worked if key else blanks)(version.questions(cell))
-            elif isinstance(cell, WrittenAnswer | Task) and key:
-                blocks.append(document.text(_model_answer(cell, version.solved), notebook.name, cell))
-            elif isinstance(cell, WrittenAnswer | Task):
-                blocks.append(block(f"#lines({2 + round(cell.points)})"))
+        blocks += [block("#part[" if section.worth else "#["), *questions.section(section)]
         if section.points_elsewhere:
-            blocks.append(_left_out(f"Le reste de cette question ({points(section.points_elsewhere)})"))
+            rest = students.gettext(
+                "The rest of this question ({points})", points=points(section.points_elsewhere)
+            )
+            blocks.append(left_out(rest))
         blocks.append(block("]"))
-    return (blocks if total else [_left_out(notebook.title)]), total
+    return (blocks if total else [left_out(version.solved.notebook.title)]), total
 
 
-def _pdf(document: Document, versions: list[Variant], key: bool, number: int) -> bytes:
-    exercises = [_exercise(version, key, document) for version in versions]
-    if not (total := sum(worth for _, worth in exercises)):
-        raise CourseError(f"{document.assignment} has no question that can be answered on paper.")
-    title = f"{document.assignment} · version {number}" if number else document.assignment
-    if key:
-        title += " · corrigé"
-    return document.pdf(
-        f'sheet.with("{title}", aside: "Barème sur {points(total)}", named: {str(not key).lower()})',
-        [each for blocks, _ in exercises for each in blocks],
-        (cell for version in versions for cell in version.solved.notebook.cells),
+def _sheet(assignment: str, writer: CellWriter, versions: list[Variant], key: bool, number: int) -> list[str]:
+    blocks, total = list[str](), 0.0
+    for own, worth in (_exercise(version, key, writer) for version in versions):
+        # One exercise a page keeps its data in sight.
+        blocks += [block("#new-page"), *own] if total and worth else own
+        total += worth
+    if not total:
+        raise CourseError(f"{assignment} has no question that can be answered on paper.")
+    return sheet(
+        students.gettext("{title} · answer key", title=assignment) if key else assignment,
+        [*blocks, *credits_of(cell for version in versions for cell in version.solved.notebook.cells)],
+        named=not key,
+        version=students.gettext("version {number}", number=number) if number else "",
+        aside=students.gettext("Marked out of {points}", points=points(total)),
     )
 
 
 def print_sheets(course: Course, assignment: str, solutions: bool = False, versions: int = 0) -> list[Path]:
-    """Numbered versions always come with their keys."""
+    """Numbered versions always come with their keys, both one by one and all in one file."""
     exercises = rehearse_versions(course, assignment, "paper", versions)
     if versions and not any(exercise[0].number for exercise in exercises):
         raise CourseError(
             f"No notebook of {assignment} has a rule for fresh numbers, so all versions would be alike."
         )
-    written = []
-    for number in track(range(1, versions + 1) if versions else [0], "Typesetting"):
-        sheet = [
-            next((each for each in exercise if each.number == number), exercise[0]) for exercise in exercises
-        ]
-        for key in (False, True) if versions else (solutions,):
-            name = f"{assignment}-v{number}" if number else assignment
-            written.append(course.root / "paper" / (f"{name}-corrige.pdf" if key else f"{name}.pdf"))
-            files.write(written[-1], _pdf(Document(course, assignment), sheet, key, number))
-    return written
+    writer, documents = CellWriter(course, assignment), dict[str, list[str]]()
+    for key in (False, True) if versions else (solutions,):
+        ending, sheets = "-corrige" if key else "", []
+        for number in range(1, versions + 1) if versions else [0]:
+            own = [next((each for each in many if each.number == number), many[0]) for many in exercises]
+            sheets.append(_sheet(assignment, writer, own, key, number))
+            documents[f"{assignment}-v{number}{ending}" if number else f"{assignment}{ending}"] = sheets[-1]
+        if versions:
+            documents[f"{assignment}-versions{ending}"] = back_to_back(sheets)
+    for name, blocks in track(documents.items(), "Typesetting", len(documents)):
+        files.write(course.root / "paper" / f"{name}.pdf", pdf(name, blocks, [writer]))
+    return [course.root / "paper" / f"{name}.pdf" for name in documents]

@@ -1,14 +1,18 @@
-"""What the sheet and the booklet share: Markdown to Typst by pandoc, Typst to PDF."""
+"""What the sheet, the exam and the booklet share: Markdown to Typst by pandoc, Typst to PDF."""
 
 import base64
+import importlib.util
 import itertools
+import json
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from regression_language import students
 from regression_marking.question import Question
 from regression_tutor.forms import Blank
+from regression_tutor.text import decimal_mark
 
 from ..disk import files
 from ..disk.files import NotebookJson
@@ -16,12 +20,15 @@ from ..model.cells import Cell, TextCell
 from ..model.course import Course
 from ..model.errors import CourseError
 from . import pictures
-from .album import Album
+from .picture_store import PictureStore
 
 _STYLE = Path(__file__).with_name("paper.typ")
 MOST_STEPS_OF_ROOM = 3  # More room for working would push an exercise over its page.
-_NO_PICTURE = "*(image à voir dans le notebook)*"
-_LINK_TO_NOTEBOOK = re.compile(r"\[([^\]]+)\]\([^)]+\.ipynb\)")
+LINK_TO_NOTEBOOK = re.compile(r"\[([^\]]+)\]\([^)]+\.ipynb(?:#[^)]*)?\)")
+_BETWEEN_BLOCKS = "/* next block */"
+_NO_CONTENT = re.compile(r"\[?<[^\n]* at 0x[0-9a-fA-F]+>\]?|<IPython\.[\w.]+ object>")
+_PART_OF_A_PLOT = re.compile(r"(array\()?[\[(\s]*(<|Text\()")
+_AROUND_A_SUMMARY = re.compile(r'''<class '[\w.]+'>\n"""\n(.*?)\n"""''', re.DOTALL)
 
 
 def inline(code: str) -> str:
@@ -59,56 +66,113 @@ def blanks(questions: list[Question], room: bool = True) -> Iterator[str]:
             yield call(f"rows({blank.cells})" if blank.cells else "boxes", *labels)
 
 
+def labelled(label: str, value: str) -> str:
+    return students.gettext("{label}: {value}", label=label, value=value)
+
+
 def right_answer(question: Question) -> str:
     value = question.kind.write_expected(question)
-    return f"{question.form.label}\u00a0: **{value}**" if value else question.form.label
+    return labelled(question.form.label, f"**{value}**") if value else question.form.label
 
 
-class Document:
-    """One PDF, and the pictures that it needs."""
+def left_out(what: str) -> str:
+    return call("omitted", students.gettext("{what}: to do on a computer, in the notebook.", what=what))
+
+
+def credits_of(cells: Iterable[Cell]) -> list[str]:
+    """Those at the foot of the notebooks, each once."""
+    footers = dict.fromkeys(cell.released for cell in cells if is_footer(cell))
+    return [call("credit", " ".join(footer.removeprefix("---").split())) for footer in footers]
+
+
+def quoted(text: str) -> str:
+    """As a string in Typst code."""
+    return json.dumps(re.sub(r"[\0-\t\v-\x1f]", " ", text), ensure_ascii=False)
+
+
+def sheet(title: str, blocks: list[str], named: bool = False, **texts: str) -> list[str]:
+    """Pages that are numbered from 1. `texts` are the other arguments of `sheet` in paper.typ."""
+    options = "".join(f", {name}: {quoted(text)}" for name, text in texts.items())
+    return [block(f"#sheet({quoted(title)}, named: {json.dumps(named)}{options})["), *blocks, block("]")]
+
+
+def back_to_back(sheets: Iterable[list[str]]) -> list[str]:
+    """For printing on both sides: each starts on a leaf of its own."""
+    return [each for blocks in sheets for each in [block('#pagebreak(to: "odd", weak: true)'), *blocks]]
+
+
+class CellWriter:
+    """Gives one assignment's cells as blocks of Markdown, and keeps the pictures that they need."""
 
     def __init__(self, course: Course, assignment: str) -> None:
-        self.assignment, self._album = assignment, Album(course, assignment)
+        self.store = PictureStore(course, assignment)
+        self.missing: list[str] = []  # the addresses of pictures that cannot be printed
 
-    def _picture(self, address: str, notebook: str = "", cell: Cell | None = None) -> str:
-        name = self._album.find(address, notebook, cell)
-        return inline(f'#picture("{name}");') if name else _NO_PICTURE
+    def text(self, markdown: str, notebook: str = "", cell: Cell | None = None) -> str:
+        def picture(address: str) -> str:
+            if name := self.store.find(address, notebook, cell):
+                return inline(f'#picture("{name}");')
+            self.missing.append(address)
+            return f"*{students.gettext('(see the picture in the notebook)')}*"
 
-    def text(self, markdown: str, notebook: str, cell: Cell) -> str:
-        """The Markdown of one of the notebook's cells, with its pictures."""
-        markdown = pictures.replaced(markdown, lambda address: self._picture(address, notebook, cell))
-        return _LINK_TO_NOTEBOOK.sub(r"\1", markdown)
+        return LINK_TO_NOTEBOOK.sub(r"\1", pictures.replaced(markdown, picture))
 
-    def shown(self, outputs: Iterable[NotebookJson]) -> Iterator[str]:
+    def shown(self, outputs: list[NotebookJson]) -> Iterator[str]:
+        """All that a cell prints and shows."""
+        has_plot = any("image/png" in output.get("data", {}) for output in outputs)
         for output in outputs:
             data = output.get("data", {})
             if "text/markdown" in data:
-                yield data["text/markdown"]
+                yield self.text(data["text/markdown"])
             elif "image/png" in data:
-                yield block(f'#plot("{self._album.keep(base64.b64decode(data["image/png"]), ".png")}")')
+                yield block(f'#plot("{self.store.keep(base64.b64decode(data["image/png"]), ".png")}")')
+            elif text := _printed(output.get("text") or data.get("text/plain", ""), has_plot):
+                yield block(f"#printed({quoted(text.expandtabs())})")
 
-    def pdf(self, opening: str, blocks: list[str], cells: Iterable[Cell]) -> bytes:
-        """The credits at the foot of `cells` come last, each once."""
-        try:
-            import pypandoc
-            import typst
-        except ImportError as error:
-            raise CourseError(
-                'Printing needs two more packages. In the project\'s folder: pip install ".[print]"'
-            ) from error
-        footers = dict.fromkeys(cell.released for cell in cells if is_footer(cell))
-        credits = [call("credit", " ".join(footer.removeprefix("---").split())) for footer in footers]
-        # Typst would set a decimal comma as punctuation, so the style sheet swaps it in for a point.
-        text = re.sub(r"(\d+)\{,\}(\d+)", r"\1.\2", "\n\n".join([*blocks, *credits]))
-        text = pictures.replaced(text, self._picture)
-        dialect = "markdown-smart-auto_identifiers-citations"
-        body = pypandoc.convert_text(text, "typst", dialect, ["--wrap=none", "--columns=9999"])
-        with tempfile.TemporaryDirectory() as scratch:
-            for name, content in self._album.kept.items():
+
+def _printed(text: str, has_plot: bool) -> str:
+    """Without what Python says of an object in place of its content."""
+    if _NO_CONTENT.fullmatch(text) or (has_plot and _PART_OF_A_PLOT.match(text)):
+        return ""
+    return _AROUND_A_SUMMARY.sub(r"\1", text).strip("\n").rstrip()
+
+
+def _as_typst(blocks: list[str]) -> str:
+    """Versions share most of their text, and pandoc is slow, so it sees each block once."""
+    import pypandoc
+
+    distinct = list(dict.fromkeys(blocks))
+    # Typst would set a decimal comma as punctuation, so the style sheet swaps it in for a point.
+    text = re.sub(r"(\d+)\{,\}(\d+)", r"\1.\2", f"\n\n{block(_BETWEEN_BLOCKS)}\n\n".join(distinct))
+    dialect = "markdown-smart-auto_identifiers-citations-yaml_metadata_block"
+    body = pypandoc.convert_text(text, "typst", dialect, ["--wrap=none", "--columns=9999"])
+    converted = dict(zip(distinct, body.split(_BETWEEN_BLOCKS), strict=True))
+    return "\n\n".join(converted[each].strip() for each in blocks)
+
+
+def pdf(title: str, blocks: list[str], writers: Iterable[CellWriter]) -> bytes:
+    if not all(map(importlib.util.find_spec, ("pypandoc", "typst"))):
+        raise CourseError(
+            'Printing needs two more packages. In the project\'s folder: pip install ".[print]"'
+        )
+    import typst
+
+    words = {
+        "title": title,
+        "language": students.language,
+        "decimal": decimal_mark(),
+        "colon": labelled("", "").rstrip(),
+        "name": students.gettext("Full name:"),
+        "number": students.gettext("Student number:"),
+        "working": students.gettext("Working"),
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        for writer in writers:
+            for name, content in writer.store.kept.items():
                 files.write(Path(scratch, name), content)
-            source = Path(scratch, "document.typ")
-            files.write(source, "\n".join([_STYLE.read_text("utf-8"), f"#show: {opening}", body]))
-            try:
-                return bytes(typst.compile(str(source), ignore_system_fonts=True))
-            except RuntimeError as error:
-                raise CourseError(f"{self.assignment} could not be typeset: {error}") from error
+        source = Path(scratch, "document.typ")
+        files.write(source, "\n".join([_STYLE.read_text("utf-8"), "#show: style", _as_typst(blocks)]))
+        try:
+            return bytes(typst.compile(str(source), ignore_system_fonts=True, sys_inputs=words))
+        except RuntimeError as error:
+            raise CourseError(f"{title} could not be typeset: {error}") from error

@@ -1,18 +1,26 @@
 """What paper and the quiz share: an exercise's versions, and what is left of it where no code runs."""
 
+import re
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from typing import cast
+
+from msgspec.structs import replace
 
 from regression_marking.question import Question
 from regression_tutor.text import points
 
-from ..model.cells import AnyCell, Cell, Part, Task, TestCell, TextCell, WrittenAnswer
+from ..model.cells import AnyCell, Cell, Part, Provided, Task, TestCell, TextCell, WrittenAnswer
 from ..model.course import Course
 from . import pool
 from .clearing import Clearing
 from .prepare import prepare
-from .rehearsal import Rehearsal, rehearsing
+from .rehearsal import Rehearsal, Rehearser, rehearsing
 from .source import SAME_POINTS
+
+PRINTED_WIDTH = 110  # characters
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,30 @@ class Section:
         return cell.released.replace(self.part.heading, f"{self.part.title} ({points(self.worth)})")
 
 
+def _whole_tables() -> AbstractContextManager[object]:
+    """As text, pandas leaves out the columns that a terminal has no room for."""
+    pandas = sys.modules.get("pandas")
+    if pandas is None:
+        return nullcontext()
+    options = pandas.option_context("display.max_columns", None, "display.width", PRINTED_WIDTH)
+    return cast(AbstractContextManager[object], options)
+
+
+def _off_screen(cells: list[AnyCell]) -> list[AnyCell]:
+    """The tag `screen` on a part's heading hides the whole part, but never the data that others need."""
+    first, kept = cells[0], [cell for cell in cells if not cell.screen_only]
+    if not first.screen_only:
+        return kept
+    headings = list(re.finditer(r"^## ", first.released, re.MULTILINE)) if isinstance(first, TextCell) else []
+    holds_data = any(isinstance(cell, Provided) and cell.is_data for cell in cells)
+    if any(cell.graded for cell in cells) or not (holds_data or (headings[1:] and kept)):
+        return []
+    if not headings[1:]:
+        return kept
+    # The cell opens this part, and the tag is for what stands above that.
+    return [replace(first, released=first.released[headings[-1].start() :], screen_only=False), *kept]
+
+
 @dataclass(frozen=True)
 class Variant:
     """One exercise on one set of numbers. Statements come from `untouched`, so they show no answer."""
@@ -37,6 +69,11 @@ class Variant:
     number: int  # 0 for the sheet's own numbers
     solved: Rehearsal
     untouched: Rehearsal
+
+    @classmethod
+    def of(cls, number: int, solved: Rehearsal, rehearser: Rehearser) -> "Variant":
+        with _whole_tables():
+            return cls(number, solved, rehearser.rehearse(solved.notebook, solved=False, draws=True))
 
     def questions(self, cell: Cell) -> list[Question]:
         """Those of the cell that need no computer."""
@@ -46,7 +83,7 @@ class Variant:
 
     def sections(self, can_ask: Callable[[Question], bool] = lambda question: True) -> Iterator[Section]:
         for part, cells in self.solved.notebook.parts:
-            kept = [] if cells[0].screen_only else [cell for cell in cells if not cell.screen_only]
+            kept = _off_screen(cells)
             worth = sum(cell.points for cell in kept if isinstance(cell, WrittenAnswer | Task))
             worth += sum(each.points for cell in kept for each in filter(can_ask, self.questions(cell)))
             elsewhere = sum(cell.points for cell in cells) - worth
@@ -67,10 +104,5 @@ def rehearse_versions(course: Course, assignment: str, edition: str, count: int)
             source, sheet = prepare(path, clearing, rehearser)
             drawn = pool.draw(source, rehearser, sheet, edition, count) if count else []
             numbered = [(number, solved) for number, (_, solved) in enumerate(drawn) if number]
-            exercises.append(
-                [
-                    Variant(number, solved, rehearser.rehearse(solved.notebook, solved=False, draws=True))
-                    for number, solved in numbered or [(0, sheet)]
-                ]
-            )
+            exercises.append([Variant.of(*each, rehearser) for each in numbered or [(0, sheet)]])
     return exercises
