@@ -78,7 +78,17 @@ def build(
         bool, typer.Option("--unconfined", help="Check the solutions as `grade --unconfined` would run them.")
     ] = False,
     web: Annotated[
-        bool, typer.Option("--web", help="Also write site/, where students work with no install.")
+        bool,
+        typer.Option(
+            "--web", help="Also write site/, where students work with no install. A sheet joins it by name."
+        ),
+    ] = False,
+    remove: Annotated[
+        bool,
+        typer.Option(
+            "--remove",
+            help="With --web: take it off the site, or with --practice its practice edition alone.",
+        ),
     ] = False,
     pyodide: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A copy of Pyodide for the site, to need no internet.")
@@ -90,6 +100,10 @@ def build(
     """
     if pyodide and not web:
         raise CourseError("--pyodide goes with --web.")
+    if remove and not (web and assignment):
+        raise CourseError(
+            "--remove goes with --web and an assignment's name, as in: regcourse build seance5 --web --remove"
+        )
     if practice and personal and not web:
         raise CourseError("--practice and --personal are two editions: build one at a time.")
     course = here()
@@ -97,9 +111,12 @@ def build(
     if not names:
         raise CourseError("source/ holds no assignment. Start one with `regcourse new`.")
     from . import building
+    from .web import build_site, take_off
 
-    if web:
-        building.build_site(course, assignment, practice, personal, pyodide, unconfined)
+    if remove and assignment:
+        take_off(course, assignment, practice)
+    elif web:
+        build_site(course, assignment, practice, personal, pyodide, unconfined)
     elif practice:
         for name in names:
             building.build_practice(course, name, unconfined)
@@ -137,11 +154,11 @@ def lab(
     practice: Practice = False,
     web: Annotated[bool, typer.Option("--web", help="Serve site/ instead, as a web server would.")] = False,
 ) -> None:
-    """Open JupyterLab in French, on working copies in work/. Other options go to JupyterLab.
+    """Open JupyterLab in the students' language, on working copies in work/. Other options go to JupyterLab.
 
     Examples: regcourse lab --practice; regcourse lab --no-browser --port 8899
     """
-    from ..build import itinerary
+    from ..build import study_order
 
     course = here()
     if web:
@@ -159,6 +176,6 @@ def lab(
             build(name, practice)
     work = course.root / "work" / ("practice" if practice else "release")
     jupyter.copy_for_work(handouts, work)
-    files.write(work / itinerary.PAGE, itinerary.page(course, practice))
+    files.write(work / study_order.page_name(), study_order.page(course, practice))
     say(f"Your working copies are in {shown(work)}. Delete one to start it again.")
-    raise typer.Exit(jupyter.lab(work, itinerary.PAGE, context.args))
+    raise typer.Exit(jupyter.lab(work, study_order.page_name(), context.args))
