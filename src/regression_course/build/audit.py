@@ -6,20 +6,22 @@ from collections.abc import Mapping
 from regression_marking.carrying import outcomes
 from regression_tutor.forms import Form
 
-from ..model.cells import AnswerCell, HandMarked, Provided, TestCell, TextCell
+from ..model.cells import SAME_POINTS, AnswerCell, HandMarked, Provided, TestCell, TextCell
 from ..model.errors import CellError
 from ..model.extras import Extras
 from ..model.notebook import Notebook
 from ..running.syntax import names_bound_in, only_displays
 from .rehearsal import Rehearsal
-from .source import SAME_POINTS, Source
+from .rubric import RUBRIC
+from .source import Source
 
 # An option in a list of them, with its article and its complement.
 _AS_WORDED = (
-    r"\b(?:(?:les?|la|leur|une?) |l['’])?{}(?: (?:des|du|de la|de) \w+| d['’]\w+)?(?=,| ou | et |\s*\?)"
+    r"\b(?:(?:les?|la|leur|une?|the|their) |l['’])?{}(?: (?:des|du|de la|de|of the|of) \w+| d['’]\w+)?"
+    r"(?=,| ou | et | or | and |\s*\?)"
 )
 _PRIVATE = re.compile(
-    r"regression_helpers|\*\*Barème\*\*|def draw\(rng"
+    r"regression_helpers|def draw\(rng"
     r"|\b(BEGIN|END)[ _]+(SOLUTION|HIDDEN|MARK SCHEME)|(?i:#\s*(begin|end)[ _]+(solution|hidden))"
 )
 
@@ -129,7 +131,7 @@ def check_release(notebook: Notebook) -> None:
         locked = names_bound_in(cell.source) if isinstance(cell, Provided) else []
         if given := [name for name in locked if name in notebook.labels]:
             raise CellError(notebook.name, cell.id, f"it is locked, yet it sets the answer {given[0]}.")
-        if leak := _PRIVATE.search(cell.released):
+        if leak := _PRIVATE.search(cell.released) or RUBRIC.search(cell.released):
             problem = (
                 f"students would see {leak[0]!r}. Check the cell's nbgrader type, tags and BEGIN/END lines."
             )

@@ -39,7 +39,7 @@ class Clearing:
             raise CourseError(f"A setting of nbgrader will not do: {error}") from error
         self.solution = _region(solutions.begin_solution_delimeter, solutions.end_solution_delimeter)
         self.mark_scheme = _region(schemes.begin_mark_scheme_delimeter, schemes.end_mark_scheme_delimeter)
-        # The teacher's own stubs, if any. Ours are French, and name the answers.
+        # The teacher's own stubs, if any. Ours name the answers.
         chosen = course.config.ClearSolutions
         self.code_stub: str | None = solutions.code_stub.get("python") if "code_stub" in chosen else None
         self.text_stub: str | None = chosen.get("text_stub")

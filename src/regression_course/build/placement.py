@@ -2,6 +2,8 @@
 
 import ast
 
+from regression_tutor.names import names_checked
+
 from ..model.cells import TestCell
 from ..model.notebook import Notebook
 from ..running.syntax import imported_modules, statements
@@ -31,7 +33,7 @@ def _read(source: str) -> set[str]:
 
 def _uses_ours(source: str) -> bool:
     imports_ours = any(module.startswith("regression_") for module in imported_modules(source))
-    return imports_ours or bool(_read(source) & {"verifier", "tutor", "ref", "mark"})
+    return imports_ours or bool(_read(source) & {"verifier", "tutor", "ref", "mark"} or names_checked(source))
 
 
 def place_tests(notebook: Notebook) -> None:

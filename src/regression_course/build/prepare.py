@@ -7,6 +7,7 @@ from pathlib import Path
 import nbformat
 from nbgrader.utils import compute_checksum
 
+from regression_language import N_, students
 from regression_tutor.forms import Form
 
 from ..model.cells import AnswerCell, Cell, HandMarked, Task, TestCell, TextCell
@@ -16,11 +17,11 @@ from .clearing import Clearing
 from .rehearsal import Rehearsal, Rehearser
 
 INSTRUCTIONS_ID = "mode-emploi"
-INSTRUCTIONS = """\
-> **Mode d'emploi.** Exécutez les cellules dans l'ordre, avec **Maj + Entrée**, même celles qui sont \
-repliées. Remplacez chaque `...` par un résultat ou un calcul, écrit comme sur papier (`12,5`) ou en \
-Python. La cellule `verifier` montre ce qu'elle a lu, sans dire si c'est juste : exécutez-la après chaque \
-correction."""
+INSTRUCTIONS = N_(
+    "> **How to use it.** Run the cells in order with **Shift + Enter**, the folded ones too. Replace each "
+    "`...` by a result or a calculation, written as on paper (`12.5`) or in Python. The `check` cell shows "
+    "what it has read, without saying whether it is right: run it after each correction."
+)
 LONGEST_STUB_LINE = 88  # Beyond that, JupyterLab scrolls the cell sideways.
 
 
@@ -40,7 +41,8 @@ def _stub(cell: Cell, forms: Mapping[str, Form], clearing: Clearing) -> str:
     def blanks(indent: str, code: str) -> str:
         if indent:
             return textwrap.indent(clearing.code_stub or "return ...", indent)
-        return "\n".join(filter(None, [*_blank_lines(code, forms), clearing.code_stub])) or "# Votre code"
+        lines = filter(None, [*_blank_lines(code, forms), clearing.code_stub])
+        return "\n".join(lines) or "# " + students.gettext("Your code")
 
     stub, regions = clearing.solution.subn(lambda region: blanks(*region.groups()), cell.source)
     return stub if regions else blanks("", cell.source)
@@ -93,8 +95,8 @@ def prepare(path: Path, clearing: Clearing, rehearser: Rehearser) -> tuple[sourc
         instructions = TextCell(
             id=INSTRUCTIONS_ID,
             cell_type="markdown",
-            source=INSTRUCTIONS,
-            released=INSTRUCTIONS,
+            source=students.gettext(INSTRUCTIONS),
+            released=students.gettext(INSTRUCTIONS),
             metadata={"tags": ["screen"]},
             screen_only=True,
         )

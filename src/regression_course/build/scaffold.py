@@ -11,7 +11,7 @@ from ..model.settings import CONFIG_FILE
 _PACKAGE = Path(__file__).parents[1]
 _GITIGNORE = (
     "# Only the material goes into git, and the repository must stay private.\n/*\n"
-    + "".join(f"!/{name}\n" for name in (".gitignore", CONFIG_FILE, "source", "personal"))
+    + "".join(f"!/{name}\n" for name in (".gitignore", CONFIG_FILE, "source", "personal", "exams"))
     + ".ipynb_checkpoints/\n"
 )
 

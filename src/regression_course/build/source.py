@@ -9,26 +9,24 @@ import msgspec
 from nbformat import NotebookNode
 from nbgrader import utils
 
+from regression_language import students
 from regression_tutor.unread import WRITTEN_STUB
 
 from ..model import cells
+from ..model.cells import SAME_POINTS as SAME_POINTS
 from ..model.cells import AnyCell, Part
 from ..model.errors import CellError, CourseError
-from ..model.notebook import Notebook
+from ..model.notebook import Notebook, folded
 from ..running.syntax import imported_modules
-from . import shared_data
+from . import rubric, shared_data, statement_values
 from .clearing import Clearing
 from .placement import place_tests
 
-COLLAPSED_CAPTION = "# Cellule fournie : exécutez-la."
 _PYTHON = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
-_LISTS = re.compile(r"^\*\*(Barème|Indices)\*\*\s*$", re.MULTILINE)
-_RUBRIC_POINT = re.compile(r"^[-*] +\(([\d.,]+)\) +(.+)", re.MULTILINE)
 _ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
-SAME_POINTS = 1e-9  # Points are sums of binary floats.
 
 
 @dataclass
@@ -65,32 +63,17 @@ def _role(stored: NotebookNode, guided: bool) -> type[AnyCell]:
     return cells.Provided if guided or utils.is_locked(stored) else cells.Editable
 
 
-def _read_model_answer(cell: cells.HandMarked, text: str) -> None:
-    model, *parts = _LISTS.split(text)
-    lists = dict(zip(parts[::2], parts[1::2], strict=True))
-    cell.model = model.strip()
-    cell.hints = re.findall(r"^[-*] +(.+)", lists.get("Indices", ""), flags=re.MULTILINE)
-    cell.rubric = [
-        cells.RubricPoint(float(worth.replace(",", ".")), point)
-        for worth, point in _RUBRIC_POINT.findall(lists.get("Barème", ""))
-    ]
-    if "Barème" in lists and abs(sum(point.points for point in cell.rubric) - cell.points) > SAME_POINTS:
-        raise ValueError(
-            f"under **Barème**, lines such as `- (0,5) …` must add up to its {cell.points:g} points."
-        )
-
-
 def _complete(cell: AnyCell, clearing: Clearing, guided: bool) -> None:
     """Fill in what is particular to the cell's role."""
     match cell:
         case cells.WrittenAnswer():
-            _read_model_answer(cell, clearing.without_markers(cell.source))
-            if cell.rubric or cell.hints or (guided and not clearing.solution.search(cell.source)):
-                cell.released = clearing.text_stub or WRITTEN_STUB
+            rubric.read_into(cell, clearing.without_markers(cell.source))
+            if cell.rubric or (guided and (cell.hints or not clearing.solution.search(cell.source))):
+                cell.released = clearing.text_stub or students.gettext(WRITTEN_STUB)
         case cells.CodeAnswer():
             cell.model = f"````python\n{clearing.without_markers(cell.source)}\n````"
         case cells.Task():
-            _read_model_answer(cell, "\n".join(text for _, text in clearing.mark_scheme.findall(cell.source)))
+            rubric.read_into(cell, "\n".join(text for _, text in clearing.mark_scheme.findall(cell.source)))
         case cells.AnswerCell():
             cell.solution = clearing.without_markers(cell.source)
         case cells.TestCell():
@@ -98,7 +81,9 @@ def _complete(cell: AnyCell, clearing: Clearing, guided: bool) -> None:
         case cells.Provided():
             cell.is_data = "parameters" in cell.metadata.get("tags", [])
             if guided and cell.metadata.get("jupyter", {}).get("source_hidden"):
-                cell.released = f"{COLLAPSED_CAPTION}\n{cell.source}"  # JupyterLab shows the first line.
+                cell.released = folded(cell.source)
+    if guided and isinstance(cell, cells.TextCell | cells.Task):
+        cell.template = statement_values.template_of(cell.released)
 
 
 def _read_cell(stored: NotebookNode, name: str, part: Part, clearing: Clearing, guided: bool) -> AnyCell:
@@ -125,15 +110,7 @@ def _read_cell(stored: NotebookNode, name: str, part: Part, clearing: Clearing, 
     return cell
 
 
-def _relate(notebook: Notebook) -> None:
-    """Give each question marked by hand its prompt, and find the credits at the foot."""
-    above = ""
-    for cell in notebook.cells:
-        if isinstance(cell, cells.HandMarked):
-            question = (cell.released if isinstance(cell, cells.Task) else above).strip().split("\n\n")[-1]
-            cell.prompt, above = re.sub(r"^(#+ +|---\n)", "", question, flags=re.MULTILINE), ""
-        elif isinstance(cell, cells.TextCell):
-            above = cell.source
+def _find_credits(notebook: Notebook) -> None:
     for cell in reversed(notebook.cells):
         if not isinstance(cell, cells.TextCell):
             break
@@ -165,7 +142,9 @@ def _empty_notebook(path: Path, stored: NotebookNode) -> Notebook:
     guided = any(module.startswith("regression_") for text in code for module in imported_modules(text))
     own = {key: value for key, value in stored.metadata.items() if key not in ("celltoolbar", "widgets")}
     metadata = _PYTHON if guided else _PYTHON | msgspec.to_builtins(own)
-    return Notebook(name=path.stem, title="", cells=[], metadata=metadata, guided=guided)
+    return Notebook(
+        name=path.stem, title="", cells=[], metadata=metadata, guided=guided, language=students.language
+    )
 
 
 def read(path: Path, clearing: Clearing) -> Source:
@@ -196,7 +175,8 @@ def read(path: Path, clearing: Clearing) -> Source:
         elif cell.source.strip() or cell.graded or cell.is_work:
             notebook.cells.append(cell)
     notebook.title = notebook.title or notebook.name
-    _relate(notebook)
+    statement_values.set_prompts(notebook)
+    _find_credits(notebook)
     place_tests(notebook)
     _check_headings(source)
     return source

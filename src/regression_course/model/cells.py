@@ -10,7 +10,10 @@ from ..disk.files import NotebookJson
 CellType = Literal["code", "markdown", "raw"]
 
 LONGEST_JUPYTER_ID = 64
-_HEADING_POINTS = re.compile(r"\s*\((\d+(?:[.,]\d+)?)\spoints?\)\s*$")
+SAME_POINTS = 1e-9  # Points are sums of binary floats.
+NUMBER, UNIT_OF_POINTS = r"\d+(?:[.,]\d+)?", r"(?:point|pt|mark)s?\.?"
+# As teachers write them, in French or in English: (7 points), [2,5 pts], (1 mark).
+_HEADING_POINTS = re.compile(rf"\s*[(\[]\s*({NUMBER})\s*{UNIT_OF_POINTS}\s*[)\]]\s*$", re.IGNORECASE)
 
 
 class Part(msgspec.Struct, frozen=True):
@@ -37,6 +40,8 @@ class Cell(msgspec.Struct, kw_only=True, tag=True, tag_field="role"):
     cell_type: CellType = "code"
     source: str  # as the teacher has it
     released: str  # as students get it
+    template: list[str] = []  # the paragraphs of a statement that holds `<<values>>`, before they are filled
+    filled: list[str] = []  # and after
     metadata: NotebookJson = {}
     attachments: NotebookJson = {}  # those that the released text shows
     part: Part = Part()
@@ -52,6 +57,9 @@ class Cell(msgspec.Struct, kw_only=True, tag=True, tag_field="role"):
     def stored_source(self) -> str:
         """What nbgrader's gradebook keeps of it, to restore it from."""
         return self.released
+
+    def paragraph_id(self, rank: int) -> str:
+        return f"{self.id}--{rank + 1}"
 
     def as_json(self, source: str, outputs: list[NotebookJson] | None = None) -> NotebookJson:
         cell: NotebookJson = {

@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from regression_language import students
+
 from ..disk.files import NotebookJson
 from .cells import AnswerCell, AnyCell, Cell, Identity, Part, Provided
 
@@ -31,6 +33,31 @@ def as_code(value: object) -> str:
     return repr(value)
 
 
+def folded(code: str) -> str:
+    """JupyterLab shows the first line of a folded cell."""
+    caption = students.gettext("Provided cell: run it.")
+    return f"# {caption}\n{code}"
+
+
+def _cut(cell: AnyCell, changing: list[str], data: str) -> list[AnyCell]:
+    """A statement in pieces, the last with its id. Code shows the `changing` paragraphs, from `data`."""
+    pieces: list[AnyCell] = []
+    for rank, (template, filled) in enumerate(zip(cell.template, cell.filled, strict=True)):
+        if (key := cell.paragraph_id(rank)) in changing:
+            source, released = f"tutor.show({template!r})", folded(f'tutor.show({data}["{key}"])')
+            hidden = {"jupyter": {"source_hidden": True}}
+            pieces.append(Provided(id=key, source=source, released=released, metadata=hidden, part=cell.part))
+        elif pieces and not pieces[-1].is_code:
+            pieces[-1].released += filled
+        else:
+            pieces.append(replace(cell, id=key, released=filled, template=[], filled=[], metadata={}))
+    pieces[-1].id = cell.id
+    for piece in pieces:
+        label = cell.metadata["nbgrader"] | {"grade_id": piece.id, "cell_type": piece.cell_type}
+        piece.metadata = cell.metadata | piece.metadata | {"nbgrader": label}
+    return pieces
+
+
 class Notebook(msgspec.Struct, kw_only=True):
     name: str
     title: str
@@ -41,6 +68,8 @@ class Notebook(msgspec.Struct, kw_only=True):
     labels: dict[str, str] = {}  # of the answers that it declares, by name
     pool: list[DataSet] = []  # personal data sets, if any were handed out
     pool_answers: list[dict[str, list[float]]] = []
+    pool_texts: list[dict[str, str]] = []  # for each set, the paragraphs that differ, by `Cell.paragraph_id`
+    language: str = "fr"  # of what the build wrote in it
     source_digest: str = ""
     digest: str = ""  # of all of the above
     # Copies and marks of earlier builds are still about.
@@ -80,21 +109,40 @@ class Notebook(msgspec.Struct, kw_only=True):
         return self.with_data_cell("\n".join(f"{name} = {as_code(value)}" for name, value in data.items()))
 
     def with_data_cell(self, source: str) -> "Notebook":
+        """Its statements with `<<values>>` are copies, which a rehearsal fills anew."""
         data_cell = self.data_cell
         cells = [replace(cell, source=source) if cell is data_cell else cell for cell in self.cells]
-        return replace(self, cells=cells)
+        return replace(self, cells=[replace(cell) if cell.template else cell for cell in cells])
 
-    def reading_data_from(self, expression: str, names: list[str], above: list[AnyCell]) -> "Notebook":
-        """The same notebook, whose released data cell takes its numbers from a dictionary."""
-        released = "\n".join([f"donnees = {expression}", *(f'{name} = donnees["{name}"]' for name in names)])
+    def reading_data_from(
+        self, expression: str, keys: list[str], above: list[AnyCell], kept_in: str = ""
+    ) -> "Notebook":
+        """The same notebook, which takes its numbers, and the paragraphs that hold them, from a dictionary.
+
+        With `kept_in`, those paragraphs read that variable, and the expression runs only once.
+        """
+        variable = kept_in or students.gettext("dataset")
+        lines = (f'{name} = {variable}["{name}"]' for name in keys if name.isidentifier())
         data_cell, cells = self.data_cell, list[AnyCell]()
         for cell in self.cells:
-            cells += [*above, replace(cell, released=released)] if cell is data_cell else [cell]
+            if cell is data_cell:
+                cells += [*above, replace(cell, released="\n".join([f"{variable} = {expression}", *lines]))]
+            elif any(cell.paragraph_id(rank) in keys for rank in range(len(cell.template))):
+                cells += _cut(cell, keys, kept_in or expression)
+            else:
+                cells.append(cell)
         return replace(self, cells=cells)
 
+    @property
+    def handed_out_pool(self) -> list[DataSet]:
+        texts = self.pool_texts or [{}] * len(self.pool)
+        return [data | paragraphs for data, paragraphs in zip(self.pool, texts, strict=True)]
+
     def personal_edition(self) -> "Notebook":
-        request = "Votre numéro d'étudiant ou votre adresse électronique, entre les guillemets"
-        stub = f'# {request} :\n{IDENTIFIER} = ""'
-        identity = Identity(id=IDENTIFIER, source=stub, released=stub, metadata={"deletable": False})
         expression = f'tutor.personal_data("{self.name}", {IDENTIFIER})'
-        return self.reading_data_from(expression, list(self.pool[0]), [identity])
+        keys = [*self.pool[0], *(self.pool_texts[0] if self.pool_texts else ())]
+        with students.speaking(self.language):  # Grading makes it again, whatever the setting is by then.
+            request = students.gettext("Your student number or e-mail address, between the quotation marks:")
+            stub = f'# {request}\n{IDENTIFIER} = ""'
+            identity = Identity(id=IDENTIFIER, source=stub, released=stub, metadata={"deletable": False})
+            return self.reading_data_from(expression, keys, [identity], kept_in="donnees")

@@ -1,0 +1,128 @@
+"""`<<expression>>` in a statement, or in a lesson's prose. It sees only the provided cells above."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from regression_tutor.text import fill
+
+from ..model.cells import AnyCell, Cell, HandMarked, Provided, Task, TextCell
+from ..model.errors import CellError
+from ..model.notebook import DataSet, Notebook
+from ..running.runner import Run
+from ..running.steps import Step
+from ..sandbox.process import StudentProcess
+
+VALUE = re.compile(r"<<(.+?)>>")
+_PARAGRAPH = re.compile(r"#+ [^\n]*\n+|(?:```.*?```|\$\$.*?\$\$|.)+?(?:\n\s*\n|\Z)", re.DOTALL)
+_PICTURE = re.compile(r"!\[[^\]\n]*\]\([^\n]*\)|<img\s[^<>]*>")
+_ONLY_IN_MARKDOWN = re.compile(rf"{_PICTURE.pattern}|\]\(\.\./")
+
+Texts = dict[str, str]  # Filled paragraphs, by `Cell.paragraph_id`.
+
+
+def template_of(text: str) -> list[str]:
+    """The paragraphs of a text that holds values. Raises ValueError if one stands where it cannot."""
+    if not VALUE.search(text):
+        return []
+    paragraphs = _PARAGRAPH.findall(text)
+    for heading in re.findall(r"^##? .*", text, flags=re.MULTILINE):
+        if value := VALUE.search(heading):
+            raise ValueError(f"a heading is the same for everyone: put {value[0]} in the text below it.")
+    return paragraphs
+
+
+def _holding_values(cell: Cell) -> dict[str, str]:
+    ranked = enumerate(cell.template)
+    return {cell.paragraph_id(rank): paragraph for rank, paragraph in ranked if VALUE.search(paragraph)}
+
+
+class FillingRun(Run):
+    """Writes its own numbers into the `released` text of its notebook's statements."""
+
+    def __init__(self, notebook: Notebook, steps: list[Step], process: StudentProcess, draws: bool) -> None:
+        super().__init__(notebook, steps, process, draws)
+        self.texts: Texts = {}
+        self._waiting = {
+            place: step.cell for place, step in enumerate(steps) if step.cell and step.cell.template
+        }
+        self._provided: dict[str, object] = {}  # Hidden tests share the namespace, and must not show.
+
+    def run(self, pinned: Mapping[str, object] | None = None) -> Run:
+        super().run(pinned)
+        self._fill_above(len(self.steps))
+        return self
+
+    def _courses_cell(self, position: int, cell: AnyCell) -> None:
+        self._fill_above(position)
+        before = dict(self.namespace) if self._waiting and isinstance(cell, Provided) else None
+        super()._courses_cell(position, cell)
+        if before is not None:
+            changed = (name for name, value in self.namespace.items() if before.get(name, ...) is not value)
+            self._provided |= {name: self.namespace[name] for name in changed}
+
+    def _fill_above(self, position: int) -> None:
+        for place in [place for place in self._waiting if place < position]:
+            cell = self._waiting.pop(place)
+            for key, paragraph in _holding_values(cell).items():
+                try:
+                    self.texts[key] = fill(paragraph, self._provided)
+                except Exception as error:
+                    self.errors[cell.id] = repr(error)
+            ranked = enumerate(cell.template)
+            cell.filled = [self.texts.get(cell.paragraph_id(rank), paragraph) for rank, paragraph in ranked]
+            cell.released = "".join(cell.filled)
+
+
+def check_filled(run: FillingRun, solved: FillingRun | None = None) -> None:
+    """With `solved`, `run` is that of the untouched notebook, which must read the same."""
+    for cell in (cell for cell in run.notebook.cells if cell.template):
+        if error := run.errors.get(cell.id):
+            problem = (
+                f"a <<value>> in it fails: {error}. It sees the variables of the provided cells above it, "
+                "and neither answers nor tests."
+            )
+            raise CellError(run.notebook.name, cell.id, problem)
+        if solved and any(run.texts[key] != solved.texts[key] for key in _holding_values(cell)):
+            problem = "a <<value>> in it changes with the student's answers, and would give them away."
+            raise CellError(run.notebook.name, cell.id, problem)
+
+
+def set_prompts(notebook: Notebook, unknown: Sequence[str] = ()) -> None:
+    """A question marked by hand is the last paragraph above it. The `unknown` ones show no value."""
+
+    def text(cell: Cell) -> str:
+        is_unknown = any(key in unknown for key in _holding_values(cell))
+        return VALUE.sub("…", "".join(cell.template)) if is_unknown else cell.released
+
+    above = ""
+    for cell in notebook.cells:
+        if isinstance(cell, HandMarked):
+            paragraphs = (text(cell) if isinstance(cell, Task) else above).strip().split("\n\n")
+            question = next((each for each in reversed(paragraphs) if _PICTURE.sub("", each).strip()), "")
+            cell.prompt, above = re.sub(r"^(#+ +|---\n)", "", question, flags=re.MULTILINE), ""
+        elif isinstance(cell, TextCell):
+            above = text(cell)
+
+
+def varying_texts(pool: Sequence[tuple[DataSet, FillingRun]]) -> list[Texts]:
+    """For each data set, the paragraphs that are not the same in all. A code cell will show them."""
+    runs = [run for _, run in pool]
+    keys = {key for run in runs for key, text in run.texts.items() if text != runs[0].texts[key]}
+    for cell in runs[0].notebook.cells if keys else ():
+        for paragraph in (text for key, text in _holding_values(cell).items() if key in keys):
+            if isinstance(cell, Task) or _ONLY_IN_MARKDOWN.search(paragraph):
+                place = "a text cell above the task" if cell.graded else "a paragraph with no picture or link"
+                problem = f"a <<value>> in it differs between students: put it in {place}."
+                raise CellError(runs[0].notebook.name, cell.id, problem)
+    return [{key: text.strip() for key, text in run.texts.items() if key in keys} for run in runs]
+
+
+def with_texts(pool: Sequence[tuple[DataSet, FillingRun]]) -> list[DataSet]:
+    """The data sets as a handout holds them."""
+    return [data | texts for (data, _), texts in zip(pool, varying_texts(pool), strict=True)]
+
+
+def keep_texts(notebook: Notebook, pool: Sequence[tuple[DataSet, FillingRun]]) -> None:
+    """For the personal edition. Its review and feedback must not quote the sheet's numbers."""
+    notebook.pool_texts = varying_texts(pool)
+    set_prompts(notebook, unknown=list(notebook.pool_texts[0]) if pool else [])
