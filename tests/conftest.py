@@ -1,5 +1,6 @@
 import pytest
 from filelock import FileLock
+from pseudo_language import pseudo_language  # noqa: F401
 from support import copied, regcourse, source_of
 
 STARTS_PROCESSES = (

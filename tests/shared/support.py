@@ -51,7 +51,7 @@ def regcourse(folder, *arguments, expect=0):
         contextlib.chdir(folder),
         mock.patch.object(sys, "argv", ["regcourse", *map(str, arguments)]),
         # pytest fills the cores already. Commands that `run` starts still use them all.
-        mock.patch("regression_course.grade.workers.MOST_WORKERS", 1),
+        mock.patch("regression_course.model.cores.MOST_WORKERS", 1),
         contextlib.redirect_stdout(output),
         contextlib.redirect_stderr(output),
     ):

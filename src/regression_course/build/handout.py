@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from regression_language import CATALOGUES, students
 from regression_tutor.personal import DATA_FOLDER
@@ -20,6 +21,14 @@ from .prepare import stamp
 from .rehearsal import Rehearsal
 
 GUIDE = "LISEZ-MOI.md"
+
+
+class Checked(NamedTuple):
+    """A notebook that the build accepts, and its own files in the handout."""
+
+    notebook: Notebook
+    files: dict[str, bytes]
+    warnings: list[str]
 
 
 def common_files(packages: Iterable[str]) -> dict[str, bytes]:

@@ -10,16 +10,13 @@ from regression_practice.exercise import KEY_FOLDER
 
 from ..disk.files import NotebookJson
 from ..model.cells import AnyCell, HandMarked, Provided, TextCell
-from ..model.course import Course
 from ..model.errors import CellError, CourseError
 from ..model.master import read_source
-from ..model.notebook import Notebook
 from ..model.packages import FOR_LESSONS
-from ..views.progress import track
 from . import handout, instant
 from .clearing import Clearing
 from .prepare import INSTRUCTIONS_ID, prepare
-from .rehearsal import Rehearser, rehearsing
+from .rehearsal import Rehearser
 from .source import Source
 
 INSTRUCTIONS = N_(
@@ -100,19 +97,14 @@ def _saved_outputs(path: Path, lesson: Lesson) -> dict[str, list[NotebookJson]]:
     return outputs
 
 
-def content(course: Course, assignment: str, unconfined: bool) -> tuple[list[Notebook], dict[str, bytes]]:
-    """The lessons of a folder, and the files of their handout."""
-    notebooks, found = [], handout.common_files(FOR_LESSONS)
-    del found[_WITHHELD]
-    with rehearsing(course, assignment, unconfined) as rehearser:
-        clearing, found = Clearing(course), rehearser.extras.included | found
-        for path in track(course.source_notebooks(assignment), f"Building {assignment}"):
-            lesson = Lesson(path, clearing, rehearser)
-            notebooks.append(lesson.notebook)
-            outputs = _saved_outputs(path, lesson)
-            found |= instant.files_of(
-                lesson.notebook, lesson.source, [], outputs, rehearser.extras, is_lesson=True
-            )
-            if not lesson.notebook.guided:  # A page of text has nothing to check.
-                del found[f"{KEY_FOLDER}/{lesson.notebook.name}.json"]
-    return notebooks, found
+def common_files() -> dict[str, bytes]:
+    return {name: content for name, content in handout.common_files(FOR_LESSONS).items() if name != _WITHHELD}
+
+
+def checked(path: Path, clearing: Clearing, rehearser: Rehearser) -> handout.Checked:
+    lesson = Lesson(path, clearing, rehearser)
+    outputs = _saved_outputs(path, lesson)
+    found = instant.files_of(lesson.notebook, lesson.source, [], outputs, rehearser.extras, is_lesson=True)
+    if not lesson.notebook.guided:  # A page of text has nothing to check.
+        del found[f"{KEY_FOLDER}/{lesson.notebook.name}.json"]
+    return handout.Checked(lesson.notebook, found, [])

@@ -6,13 +6,14 @@ from regression_language import N_, students
 
 from ..disk import files
 from ..model.course import Course
+from ..model.extras import sort_out
 from ..model.master import holds_lessons
 from ..model.packages import FOR_PRACTICE
-from ..views.progress import track
 from . import handout, instant, lessons, pool
 from .clearing import Clearing
+from .each_notebook import each_notebook
 from .prepare import INSTRUCTIONS_ID, prepare
-from .rehearsal import Rehearser, rehearsing
+from .rehearsal import Rehearser
 
 INSTRUCTIONS = N_(
     "> **Practice, with no mark.** Run the cells in order with **Shift + Enter**, the folded ones too, and "
@@ -33,14 +34,15 @@ def _exercise(path: Path, clearing: Clearing, rehearser: Rehearser) -> dict[str,
 
 def build_practice(course: Course, assignment: str, unconfined: bool = False) -> Path:
     """Lessons come as they are, so that practice/ holds the whole course."""
+    paths, content = course.source_notebooks(assignment), sort_out(course, assignment).included
     if holds_lessons(course, assignment):
-        content = lessons.content(course, assignment, unconfined)[1]
+        content |= lessons.common_files()
+        for lesson in each_notebook(course, dict.fromkeys(paths, lessons.checked), unconfined).values():
+            content |= lesson.files
     else:
-        content = handout.common_files(FOR_PRACTICE)
-        with rehearsing(course, assignment, unconfined) as rehearser:
-            clearing, content = Clearing(course), rehearser.extras.included | content
-            for path in track(course.source_notebooks(assignment), f"Building {assignment} for practice"):
-                content |= _exercise(path, clearing, rehearser)
+        content |= handout.common_files(FOR_PRACTICE)
+        for exercise in each_notebook(course, dict.fromkeys(paths, _exercise), unconfined).values():
+            content |= exercise
     folder = course.root / "practice" / assignment
     files.replace_folder(folder, content)
     return handout.pack(folder)

@@ -52,6 +52,7 @@ class Rehearsal(Run):
 class Rehearser:
     """Where one assignment's notebooks are rehearsed. Each has a process of its own."""
 
+    course: Course
     folder: Path
     extras: Extras
     new_process: "functools.partial[StudentProcess]"
@@ -102,7 +103,7 @@ def rehearsing(course: Course, assignment: str, unconfined: bool = False) -> Ite
             StudentProcess, launcher, course.limits, extras.included, extras.needed_by
         )
         folder = course.folder("source") / assignment
-        with contextlib.closing(Rehearser(folder, extras, new_process)) as rehearser:
+        with contextlib.closing(Rehearser(course, folder, extras, new_process)) as rehearser:
             try:
                 yield rehearser
             except CourseError as refusal:  # A file that was not there may well be the cause.

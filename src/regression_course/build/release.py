@@ -1,7 +1,8 @@
 """The graded edition, and lessons. Nothing is written until every notebook has passed its checks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -11,17 +12,17 @@ from ..model import formats
 from ..model.cells import TestCell
 from ..model.course import Course, by_number
 from ..model.errors import CourseError
-from ..model.extras import sort_out
+from ..model.extras import Extras, sort_out
 from ..model.hooks import NO_STUDENT, Hooks
 from ..model.master import HandedOutPools, Master, holds_lessons, source_digest
-from ..model.notebook import Notebook
+from ..model.notebook import DataSet, Notebook
 from ..model.packages import FOR_HANDOUTS
 from ..store import structure
-from ..views.progress import track
 from . import handout, lessons, links, pictures, pool
 from .clearing import Clearing
+from .each_notebook import Maker, each_notebook
 from .prepare import INSTRUCTIONS_ID, prepare
-from .rehearsal import rehearsing
+from .rehearsal import Rehearser
 
 
 @dataclass
@@ -76,7 +77,32 @@ def _keep_others(course: Course, built: Built, last: Master | None, paths: list[
         built.content |= {path.relative_to(folder).as_posix(): path.read_bytes() for path in released}
 
 
-def _assemble(course: Course, assignment: str, personal: bool | None, unconfined: bool) -> Built:
+def _graded(
+    handed_out: list[DataSet], personal: bool, path: Path, clearing: Clearing, rehearser: Rehearser
+) -> handout.Checked:
+    source, sheet = prepare(path, clearing, rehearser)
+    notebook = source.notebook
+    if handed_out:
+        pool.keep(notebook, pool.check_handed_out(source, rehearser, handed_out))
+    elif personal:
+        pool.keep(notebook, pool.draw(source, rehearser, sheet, "personal"))
+    notebook.source_digest = source_digest(path)
+    is_personal = personal and bool(notebook.pool)
+    notebook.digest = files.digest(msgspec.to_builtins(notebook), is_personal, rehearser.extras.digest)
+    notebook.earlier_text = links.lines_in_the_zip(notebook)
+    return handout.Checked(notebook, handout.graded_files(notebook, sheet, personal), source.warnings)
+
+
+@dataclass
+class _Plan:
+    built: Built
+    last: Master | None
+    extras: Extras
+    personal: bool
+    makers: dict[Path, Maker[handout.Checked]]
+
+
+def _plan(course: Course, assignment: str, personal: bool | None) -> _Plan:
     paths = [path for path in course.source_notebooks(assignment) if course.wants_notebook(path.stem)]
     if not paths:
         raise CourseError(f"No notebook of {assignment} matches CourseDirectory.notebook_id (--notebook).")
@@ -88,31 +114,30 @@ def _assemble(course: Course, assignment: str, personal: bool | None, unconfined
     master = Master(assignment, [], False, extras.digest)
     built = Built(master, HandedOutPools.load(course, assignment), hooks, dict(extras.included))
     if holds_lessons(course, assignment):
-        master.notebooks, built.content = lessons.content(course, assignment, unconfined)
         built.is_graded = False
+        every_lesson = dict.fromkeys(course.source_notebooks(assignment), lessons.checked)
+        return _Plan(built, last, extras, False, {**every_lesson})
+    has_copies = bool(course.students_with_work(assignment))  # Their numbers stay, even if personal/ is lost.
+    earlier = {notebook.name: notebook.pool for notebook in last.notebooks} if last and has_copies else {}
+    handed_out = {path: built.pools.pools.get(path.stem) or earlier.get(path.stem, []) for path in paths}
+    return _Plan(
+        built, last, extras, personal, {path: partial(_graded, handed_out[path], personal) for path in paths}
+    )
+
+
+def _assemble(course: Course, plan: _Plan, checked: Mapping[Path, handout.Checked]) -> Built:
+    built, master, last, extras, paths = plan.built, plan.built.master, plan.last, plan.extras, [*plan.makers]
+    for notebook, content, warnings in (checked[path] for path in paths):
+        if notebook.pool:
+            built.pools.pools[notebook.name] = notebook.pool
+            master.personal |= plan.personal
+        master.notebooks.append(notebook)
+        built.content |= content
+        built.warnings += warnings
+    if not built.is_graded:
+        built.content |= lessons.common_files()
         return built
     before = {notebook.name: notebook for notebook in last.notebooks} if last else {}
-    has_copies = bool(course.students_with_work(assignment))  # Their numbers stay, even if personal/ is lost.
-    with rehearsing(course, assignment, unconfined) as rehearser:
-        clearing = Clearing(course)
-        for path in track(paths, f"Building {assignment}"):
-            source, sheet = prepare(path, clearing, rehearser)
-            notebook = source.notebook
-            earlier = before[notebook.name].pool if notebook.name in before and has_copies else []
-            if handed_out := built.pools.pools.get(notebook.name) or earlier:
-                pool.keep(notebook, pool.check_handed_out(source, rehearser, handed_out))
-            elif personal:
-                pool.keep(notebook, pool.draw(source, rehearser, sheet, "personal"))
-            if notebook.pool:
-                built.pools.pools[notebook.name] = notebook.pool
-            is_personal = personal and bool(notebook.pool)
-            notebook.source_digest = source_digest(path)
-            notebook.digest = files.digest(msgspec.to_builtins(notebook), is_personal, master.data_digest)
-            notebook.earlier_text = links.lines_in_the_zip(notebook)
-            master.personal |= is_personal
-            master.notebooks.append(notebook)
-            built.content |= handout.graded_files(notebook, sheet, personal)
-            built.warnings += source.warnings
     fresh = list(master.notebooks)
     _keep_others(course, built, last, paths)
     renamed = master.renamed_since(last)
@@ -134,7 +159,10 @@ def build(
     course: Course, assignments: Sequence[str], personal: bool | None = None, unconfined: bool = False
 ) -> list[Built]:
     """With `personal` None, each assignment keeps the edition of its last build."""
-    everything = [_assemble(course, assignment, personal, unconfined) for assignment in assignments]
+    plans = [_plan(course, assignment, personal) for assignment in assignments]
+    makers = {path: maker for plan in plans for path, maker in plan.makers.items()}
+    checked = each_notebook(course, makers, unconfined)
+    everything = [_assemble(course, plan, checked) for plan in plans]
     has_database = not course.config.GenerateAssignment.get("no_database")
     if for_grading := [built for built in everything if built.is_graded and has_database]:
         changes = structure.update(course, [built.master for built in for_grading])

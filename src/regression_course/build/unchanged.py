@@ -44,7 +44,9 @@ def _common_inputs(course: Course) -> str:
     """What every notebook is built from: our code, and the teacher's settings and modules."""
     read = [*sorted(course.root.glob("*.py")), course.root / "autotests.yml"]
     read += _named_files(course, course.config)
-    return files.digest(code_digest(), repr(course.config), _digest(read))
+    # Merely looking at a section of the configuration adds it, empty.
+    settings = {name: repr(section) for name, section in course.config.items() if section != {}}
+    return files.digest(code_digest(), settings, _digest(read))
 
 
 class NotebookResults:
@@ -62,7 +64,9 @@ class NotebookResults:
         for path, maker in makers.items():
             function = maker.func if isinstance(maker, functools.partial) else maker
             name = f"{function.__module__}.{function.__name__}".removeprefix(f"{__package__}.")
-            inputs = files.digest(common, beside(path.parent), _digest([path]), pickle.dumps(maker).hex(), option)
+            inputs = files.digest(
+                common, beside(path.parent), _digest([path]), pickle.dumps(maker).hex(), option
+            )
             place = course.root / ".regcourse" / "built" / path.parent.name / f"{path.stem}.{name}"
             self._entries[path] = place, inputs.encode()
 

@@ -2,32 +2,32 @@
 
 from pathlib import Path
 
-from ..build.receipts import Receipt
+from ..build.unchanged import LastBuild
 from ..model.course import Course
 from ..model.master import holds_lessons
 from .common import say, shown
 
 
 def build_practice(course: Course, name: str, unconfined: bool) -> Path:
-    receipt = Receipt(course, course.root / "practice" / name, unconfined)
-    if receipt.still_true() is None:
+    last = LastBuild(course, course.root / "practice" / name, unconfined)
+    if last.still_true() is None:
         from ..build import practice
 
         practice.build_practice(course, name, unconfined)
-        receipt.sign([])
+        last.keep([])
     holds = "the lessons" if holds_lessons(course, name) else "the solutions"
-    say(f"{name}: {shown(receipt.archive)} (for practice: it holds {holds})")
-    return receipt.archive
+    say(f"{name}: {shown(last.archive)} (for practice: it holds {holds})")
+    return last.archive
 
 
 def _build_anew(
-    course: Course, receipts: dict[str, Receipt], personal: bool | None, unconfined: bool
+    course: Course, builds: dict[str, LastBuild], personal: bool | None, unconfined: bool
 ) -> dict[str, list[str]]:
     """Returns what to say of each assignment."""
     from ..build import release
 
     said = {}
-    for built in release.build(course, list(receipts), personal, unconfined):
+    for built in release.build(course, list(builds), personal, unconfined):
         master, name = built.master, built.master.assignment
         numbers = "personal numbers" if master.personal else "the same numbers for everyone"
         count = f"{len(master.notebooks)} notebooks" if len(master.notebooks) > 1 else "1 notebook"
@@ -37,24 +37,24 @@ def _build_anew(
             *(f"Warning: {warning}" for warning in built.warnings),
             f"{name}: {count}, {worth}.",
         ]
-        receipts[name].sign(lasting)
+        builds[name].keep(lasting)
         said[name] = [*(f"{name}: {change}" for change in built.changes), *lasting]
     return said
 
 
 def build_release(course: Course, names: list[str], personal: bool | None, unconfined: bool) -> list[Path]:
-    receipts = {
-        name: Receipt(course, course.folder("release") / name, personal, unconfined) for name in names
+    builds = {
+        name: LastBuild(course, course.folder("release") / name, personal, unconfined) for name in names
     }
-    said = {name: lines for name, receipt in receipts.items() if (lines := receipt.still_true())}
-    if outdated := {name: receipt for name, receipt in receipts.items() if name not in said}:
+    said = {name: lines for name, last in builds.items() if (lines := last.still_true())}
+    if outdated := {name: last for name, last in builds.items() if name not in said}:
         said |= _build_anew(course, outdated, personal, unconfined)
-    for name, receipt in receipts.items():
+    for name, last in builds.items():
         *remarks, summary = said[name]
         for remark in remarks:
             say(remark)
-        say(f"{summary} Hand out {shown(receipt.archive)}")
-    return [receipt.archive for receipt in receipts.values()]
+        say(f"{summary} Hand out {shown(last.archive)}")
+    return [last.archive for last in builds.values()]
 
 
 def build_site(

@@ -8,16 +8,10 @@ import signal
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, as_completed
 
+from ..model.cores import worker_count
 from ..model.errors import CourseError
 from . import worker
 from .figure_cache import FigureCache
-
-# Each worker holds two Python processes with the libraries loaded.
-MOST_WORKERS = 16
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextlib.contextmanager
@@ -39,7 +33,7 @@ class Workers:
         # Through a pipe, it would hold this process until the worker reads it, and for ever if that dies.
         shared = context.RawArray("c", len(pickled := pickle.dumps(setup)))
         shared[:] = pickled
-        self._size = min(_cores(), MOST_WORKERS)
+        self._size = worker_count()
         theirs, self._lifeline = context.Pipe(duplex=False)
         self._executor = ProcessPoolExecutor(self._size, context, worker.start, (shared, theirs))
 

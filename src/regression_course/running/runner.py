@@ -1,7 +1,6 @@
 """The one runner. It goes through a notebook in two processes, in step: the student's, and this one."""
 
 import builtins
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from dataclasses import dataclass, field
 from regression_marking import cells
 from regression_marking.marking import Score
 from regression_marking.question import Marked
+from regression_tutor.names import names_checked
 from regression_tutor.text import fill
 from regression_tutor.values import Plot, Unreadable
 
@@ -23,7 +23,6 @@ from .steps import Step
 from .syntax import assigned, only_displays
 from .trusted import Outcome, RecordingSession, execute
 
-_OWN_CHECK = re.compile(r"^[^#\n]*\bverifier\((.*)\)", re.MULTILINE)
 _CONTROL = "assert 1 + 1 == 3"
 
 
@@ -86,10 +85,6 @@ class _TrustedNames(dict[str, object]):
         return self._crossed(value)
 
 
-def _names_checked(source: str) -> set[str]:
-    return {name for arguments in _OWN_CHECK.findall(source) for name in re.findall(r"\w+", arguments)}
-
-
 def _is_plain_test(step: Step) -> bool:
     return isinstance(step.cell, TestCell) and not step.cell.trusted
 
@@ -141,7 +136,7 @@ class Run:
         seed_everything()
         work = [self._code(step) for step in self.steps if step.is_work and step.is_code]
         self.process.expect("\n".join(step.source for step in self.steps if _runs_beside(step)))
-        mentions = Counter(name for code in work for name in assigned(code) | _names_checked(code))
+        mentions = Counter(name for code in work for name in assigned(code) | names_checked(code))
         for position, step in enumerate(self.steps):
             if step.is_code and step.is_work:
                 self._students_cell(position, self._code(step))
@@ -173,7 +168,7 @@ class Run:
         """An answer that only its own cell gives is seen at its check, which saves asking twice."""
         code, held = self._code(step), self.session.held
         settled = {} if pinned is None else {**held, **pinned}
-        checked, changed = _names_checked(code), self.ran[position].changed if position in self.ran else []
+        checked, changed = names_checked(code), self.ran[position].changed if position in self.ran else []
         blank = settled.keys() & (step.cell.names if step.cell else ())  # The line that gave it may be gone.
         for name in sorted({*assigned(code), *checked, *blank, *changed} & self.session.forms.keys()):
             if step.cell is None or mentions[name] > 1 or name in (*held, *settled, *changed):
