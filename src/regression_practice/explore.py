@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
+from regression_language import N_, students
 from regression_tutor import figures
 from regression_tutor.sliders import Slider, with_sliders
 from regression_tutor.text import french
@@ -25,10 +26,10 @@ def line(x: ArrayLike, y: ArrayLike, x_label: str, y_label: str) -> None:
     reach = max(float(np.ceil(2 * abs(best_slope))), 1)
     lowest, highest = min(0, np.floor(best_intercept)) - 2, np.ceil(max(observed.max(), best_intercept))
     with_sliders(
-        "Déplacez la droite pour rendre la MSE aussi petite que possible.",
+        students.gettext("Move the line to make the MSE as small as you can."),
         draw,
-        Slider("pente a", -reach / 2, reach, 0.02, 0),
-        Slider("origine b", lowest, highest, 0.1, round(observed.mean())),
+        Slider(students.gettext("slope a"), -reach / 2, reach, 0.02, 0),
+        Slider(students.gettext("intercept b"), lowest, highest, 0.1, round(observed.mean())),
     )
 
 
@@ -40,15 +41,19 @@ def descent(x: ArrayLike, y: ArrayLike, start: float, rate: float) -> None:
     def draw(eta: float) -> bytes:
         # Each step multiplies the distance to the best slope by the same factor.
         path = best + (start - best) * (1 - 2 * eta / limit) ** np.arange(9)
-        name = f"η = {french(eta, 3)} : la descente {'converge' if eta < limit else 'ne converge pas'}"
+        converges, diverges = (
+            N_("η = {rate}: the descent converges"),
+            N_("η = {rate}: the descent does not converge"),
+        )
+        name = students.gettext(converges if eta < limit else diverges, rate=french(eta, 3))
         return figures.descents.png(
             lambda a: np.mean((observed - a * inputs) ** 2), {name: path}, span=(best - reach, best + reach)
         )
 
     with_sliders(
-        "Augmentez le taux η : à partir de quelle valeur la descente diverge-t-elle ?",
+        students.gettext("Raise the rate η: from what value does the descent diverge?"),
         draw,
-        Slider("taux η", 0.002, 1.2 * limit, 0.002, rate),
+        Slider(students.gettext("rate η"), 0.002, 1.2 * limit, 0.002, rate),
     )
 
 
@@ -67,5 +72,7 @@ def penalty(unpenalised: Mapping[str, float]) -> None:
         )
 
     with_sliders(
-        "Augmentez α, et regardez quels coefficients s'annulent.", draw, Slider("pénalité α", 0, 7, 0.1, 2)
+        students.gettext("Raise α, and see which coefficients fall to zero."),
+        draw,
+        Slider(students.gettext("penalty α"), 0, 7, 0.1, 2),
     )

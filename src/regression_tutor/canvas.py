@@ -4,17 +4,20 @@ import base64
 import functools
 import io
 import warnings
-from collections.abc import Callable, Hashable, Mapping
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextvars import ContextVar
+from typing import Any, Protocol
 
 import numpy as np
 
-from .lettering import use_stamps
+from regression_language import N_, students
+
 from .session import current
+from .text import decimal_mark
 
 BLUE, ORANGE, GREEN, RED, GREY = "#1f6fb2", "#d9730d", "#2a8a5b", "#c0392b", "#666666"
 HEIGHT, DOTS_PER_INCH = 3.6, 90
-NO_LIBRARY = "Cette figure demande matplotlib, qui n'est pas disponible ici. Vous pouvez continuer."
+NO_LIBRARY = N_("This figure needs matplotlib, which is not available here. You can go on.")
 MOST_LEGEND_COLUMNS = 6  # What fits across the narrowest figure.
 MOST_PICTURES_KEPT = 3000  # Of about 8 kB each.
 DIGITS_THAT_SHOW = 6  # Values that agree that far are the same to a fraction of a pixel.
@@ -25,19 +28,34 @@ _pictures: dict[Hashable, bytes] = {}
 shelf: Callable[[str, Callable[[], bytes]], bytes] | None = None
 
 
+class Medium(Protocol):
+    """Shows figures elsewhere than in a notebook, with a layout and a format of its own."""
+
+    def frames(self, count: int, x_label: str, y_label: str, share_y: bool) -> list[Any]: ...
+
+    def encode(self, row: list[Any]) -> bytes: ...
+
+    def output(
+        self, draw: Callable[..., bytes], invitation: str = "", sliders: Sequence[Any] = ()
+    ) -> Any: ...
+
+
+medium: ContextVar[Medium | None] = ContextVar("medium", default=None)
+
+
 def _tick(value: float, _position: int) -> str:
-    return f"{value:g}".replace(".", ",").replace("-", "−")
+    return f"{value:g}".replace(".", decimal_mark()).replace("-", "−")
 
 
 @functools.lru_cache(maxsize=16)
-def _frames(count: int, x_label: str, y_label: str, share_y: bool) -> list[Any]:
+def side_by_side(count: int, x_label: str, y_label: str, share_y: bool) -> list[Any]:
     """Margins are fixed, because fitting them would draw everything twice."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
     width = 6.4 if count == 1 else 9.2
     figure = Figure(figsize=(width, HEIGHT), dpi=DOTS_PER_INCH)
-    use_stamps(FigureCanvasAgg(figure).get_renderer())  # type: ignore[no-untyped-call]
+    FigureCanvasAgg(figure)
     margins = {"left": 0.8 / width, "right": 0.98, "bottom": 0.23, "top": 0.9, "wspace": 0.07}
     if not share_y:
         margins["wspace"] = 0.2
@@ -55,7 +73,8 @@ def panels(count: int, x_label: str, y_label: str, share_y: bool = True) -> list
     """Empty axes side by side. Wiping the last ones costs far less than making axes and their ticks."""
     from matplotlib.ticker import MaxNLocator
 
-    row = _frames(count, x_label, y_label, share_y)
+    other = medium.get()
+    row = (other.frames if other else side_by_side)(count, x_label, y_label, share_y)
     for axes in row:
         drawn = [*axes.lines, *axes.patches, *axes.texts, *axes.collections, *axes.images, axes.get_legend()]
         for artist in filter(None, drawn):
@@ -128,9 +147,11 @@ class Drawing:
         return self._draw(*arguments, **keywords)
 
     def png(self, *arguments: Any, **keywords: Any) -> bytes:
+        if other := medium.get():
+            return other.encode(self.draw(*arguments, **keywords))
         render = functools.partial(self._render, *arguments, **keywords)
         try:
-            key = self._draw, _likeness(self._arguments(*arguments, **keywords))
+            key = self._draw, (students.language, _likeness(self._arguments(*arguments, **keywords)))
         except TypeError:
             return render()
         if key not in _pictures:
@@ -160,12 +181,15 @@ class Drawing:
         session = current()
         if not (session.shows and session.draws):
             return
+        if other := medium.get():
+            session.publish(other.output(functools.partial(self.png, *arguments, **keywords)))
+            return
         try:
             png = self.png(*arguments, **keywords)
         except ImportError:
-            session.publish({"text/plain": NO_LIBRARY})
+            session.publish({"text/plain": students.gettext(NO_LIBRARY)})
             return
         except (ValueError, ArithmeticError):
-            session.publish({"text/plain": "Vos valeurs ne permettent pas de tracer cette figure."})
+            session.publish({"text/plain": students.gettext("This figure cannot be drawn from your values.")})
             return
         session.publish({"image/png": base64.b64encode(png).decode(), "text/plain": "<figure>"})

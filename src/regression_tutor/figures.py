@@ -8,11 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from regression_language import students
+
 from .canvas import BLUE, GREEN, GREY, ORANGE, RED, Drawing, legend, panels, title
 from .text import french
 
-WAITING = "en attente de votre réponse"
 _BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 1}  # Keeps a label legible over a line.
+
+
+def _waiting(name: str) -> str:
+    return students.gettext("{name}: waiting for your answer", name=name)
 
 
 def gaps(axes: Any, x: Any, start: Any, end: Any, colour: str, label: str | None = None) -> None:
@@ -42,13 +47,16 @@ def fits(x: Any, y: Any, lines: Mapping[str, Any], x_label: str, y_label: str, s
     """One panel per line: the data, the predictions and the residuals between them."""
     row, x, order = panels(len(lines), x_label, y_label), np.asarray(x), np.argsort(x)
     for axes, (name, predictions) in zip(row, lines.items(), strict=True):
-        title(axes, name if predictions is not None else f"{name} : {WAITING}")
+        title(axes, name if predictions is not None else _waiting(name))
         if predictions is not None:
-            gaps(axes, x, y, predictions, RED, "résidus")
+            gaps(axes, x, y, predictions, RED, students.gettext("residuals"))
             axes.plot(
-                x[order], np.broadcast_to(predictions, len(x))[order], color=ORANGE, label="prédictions"
+                x[order],
+                np.broadcast_to(predictions, len(x))[order],
+                color=ORANGE,
+                label=students.gettext("predictions"),
             )
-        axes.plot(x, y, "o", color=BLUE, label="observations")
+        axes.plot(x, y, "o", color=BLUE, label=students.gettext("observations"))
         if span is not None:
             axes.set_ylim(*span)
     legend(max(row, key=lambda axes: len(axes.lines)))
@@ -58,12 +66,22 @@ def fits(x: Any, y: Any, lines: Mapping[str, Any], x_label: str, y_label: str, s
 @Drawing
 def contributions(names: Sequence[str], terms: Any, observed: float, y_label: str) -> list[Any]:
     """The terms of a prediction piled up, beside the observed value."""
-    (axes,) = row = panels(1, "terme du modèle", y_label)
-    title(axes, "Les termes, empilés, forment la prédiction" if terms is not None else f"Termes : {WAITING}")
+    (axes,) = row = panels(1, students.gettext("term of the model"), y_label)
+    title(
+        axes,
+        students.gettext("Stacked, the terms make the prediction")
+        if terms is not None
+        else _waiting(students.gettext("Terms")),
+    )
     if terms is not None:
         bars = axes.bar(range(len(names)), terms, 0.6, bottom=np.cumsum(terms) - terms, color=ORANGE)
         axes.bar_label(bars, [french(term, 2) for term in terms], padding=2, bbox=_BACKING)
-    axes.axhline(observed, color=BLUE, linestyle="--", label=f"valeur réelle : {french(observed)}")
+    axes.axhline(
+        observed,
+        color=BLUE,
+        linestyle="--",
+        label=students.gettext("actual value: {value}", value=french(observed)),
+    )
     axes.set_xticks(range(len(names)), names)
     axes.set(xlim=(-0.6, len(names) - 0.4), ylim=(0, 1.15 * max(observed, axes.dataLim.y1)))
     legend(axes)
@@ -74,9 +92,21 @@ def contributions(names: Sequence[str], terms: Any, observed: float, y_label: st
 def error_sizes(errors: Any, levels: Mapping[str, float | None], x_label: str, y_label: str) -> list[Any]:
     """The size of each error, against summaries such as the MAE."""
     (axes,) = row = panels(1, x_label, y_label)
-    title(axes, "Vos erreurs et leurs résumés" if errors is not None else f"Erreurs : {WAITING}")
+    title(
+        axes,
+        students.gettext("Your errors and their summaries")
+        if errors is not None
+        else _waiting(students.gettext("Errors")),
+    )
     if errors is not None:
-        axes.bar(range(1, len(errors) + 1), np.abs(errors), 0.5, color=BLUE, alpha=0.5, label="|erreur|")
+        axes.bar(
+            range(1, len(errors) + 1),
+            np.abs(errors),
+            0.5,
+            color=BLUE,
+            alpha=0.5,
+            label=students.gettext("|error|"),
+        )
         axes.set_xticks(range(1, len(errors) + 1))
         for (name, level), colour in zip(levels.items(), (GREEN, RED), strict=False):
             if level is not None:
@@ -101,15 +131,15 @@ def _on_the_cost(
 
 
 def _descents(sampled: Mapping[str, Any]) -> list[Any]:
-    row = panels(len(sampled), "pente a", "coût", share_y=False)
+    row = panels(len(sampled), students.gettext("slope a"), students.gettext("cost"), share_y=False)
     for axes, (name, points) in zip(row, sampled.items(), strict=True):
-        title(axes, name if points is not None else f"{name} : {WAITING}")
+        title(axes, name if points is not None else _waiting(name))
         if points is None:
             continue
         grid, heights, path, costs = points
-        axes.plot(grid, heights, color=BLUE, label="coût")
-        axes.plot(path, costs, "o-", color=ORANGE, markersize=5, label="pas successifs")
-        axes.plot(path[0], costs[0], "s", color=RED, label="départ")
+        axes.plot(grid, heights, color=BLUE, label=students.gettext("cost"))
+        axes.plot(path, costs, "o-", color=ORANGE, markersize=5, label=students.gettext("successive steps"))
+        axes.plot(path[0], costs[0], "s", color=RED, label=students.gettext("starting point"))
         axes.set(xlim=(grid[0], grid[-1]), ylim=(-0.05 * max(heights), 1.05 * max(heights)))
     if row[0].lines:
         legend(row[0])
@@ -122,7 +152,8 @@ descents = Drawing(_descents, prepare=_on_the_cost)
 @Drawing
 def valleys(curvatures: Mapping[str, tuple[float, float]]) -> list[Any]:
     """Level lines of a cost in two coefficients, and a descent at a rate that its steeper side allows."""
-    row, turn = panels(len(curvatures), "coefficient 1", "coefficient 2"), np.linspace(0, 2 * np.pi, 90)
+    across, up = (students.gettext("coefficient {rank}", rank=rank) for rank in (1, 2))
+    row, turn = panels(len(curvatures), across, up), np.linspace(0, 2 * np.pi, 90)
     for axes, (name, (flat, steep)) in zip(row, curvatures.items(), strict=True):
         title(axes, name)
         for radius in range(1, 8):
@@ -130,8 +161,8 @@ def valleys(curvatures: Mapping[str, tuple[float, float]]) -> list[Any]:
             axes.plot(*ring, color=BLUE, linewidth=0.6)
         shrinking = 1 - min(1.8 / steep, 0.4 / flat) * np.array([flat, steep])
         path = np.array([-4.5, 1]) * shrinking ** np.arange(16)[:, np.newaxis]
-        axes.plot(*path.T, "o-", color=ORANGE, markersize=3, label="pas successifs")
-        axes.plot(0, 0, "*", color=RED, markersize=10, label="minimum")
+        axes.plot(*path.T, "o-", color=ORANGE, markersize=3, label=students.gettext("successive steps"))
+        axes.plot(0, 0, "*", color=RED, markersize=10, label=students.gettext("minimum"))
         axes.set(xlim=(-5, 3), ylim=(-2.4, 2.4))
     legend(row[0])
     return row
@@ -145,7 +176,7 @@ def curves(
     row = panels(len(groups), x_label, y_label)
     for axes, (name, group) in zip(row, groups.items(), strict=True):
         given = {label: values for label, values in group.items() if values is not None}
-        title(axes, name if given else f"{name} : {WAITING}")
+        title(axes, name if given else _waiting(name))
         if any(np.min(values) <= 0 for values in given.values()):
             axes.axhline(0, color=GREY, linewidth=0.6)
         for label, values in given.items():
@@ -162,7 +193,7 @@ def clouds(sets: Mapping[str, tuple[Any, Any]], x_label: str, y_label: str, line
     """One scatter plot per data set, each with the same (slope, intercept) line."""
     row = panels(len(sets), x_label, y_label)
     for axes, (name, (x, y)) in zip(row, sets.items(), strict=True):
-        title(axes, name if y is not None else f"{name} : {WAITING}")
+        title(axes, name if y is not None else _waiting(name))
         if line is not None:
             ends = np.array([np.min(x), np.max(x)])
             axes.plot(ends, straight(ends, *line), color=ORANGE)
@@ -176,16 +207,16 @@ def sums_of_squares(x: Any, y: Any, line: tuple[Any, Any], x_label: str, y_label
     """The three kinds of deviation whose squares make SCT, SCE and SCR."""
     row, fitted, flat = panels(3, x_label, y_label), straight(x, *line), np.full(len(y), np.mean(y))
     kinds = {
-        "SCT : du point à la moyenne": (y, flat, BLUE),
-        "SCE : de la droite à la moyenne": (fitted, flat, GREEN),
-        "SCR : du point à la droite": (y, fitted, RED),
+        students.gettext("TSS: from the point to the mean"): (y, flat, BLUE),
+        students.gettext("ESS: from the line to the mean"): (fitted, flat, GREEN),
+        students.gettext("RSS: from the point to the line"): (y, fitted, RED),
     }
     for axes, (name, (start, end, colour)) in zip(row, kinds.items(), strict=True):
         ready = start is not None and end is not None
-        title(axes, name if ready else f"{name[:3]} : {WAITING}")
-        axes.plot(x, flat, color=GREY, linewidth=1, label="moyenne")
+        title(axes, name if ready else _waiting(name[:3]))
+        axes.plot(x, flat, color=GREY, linewidth=1, label=students.gettext("mean"))
         if fitted is not None:
-            axes.plot(x, fitted, color=ORANGE, label="droite")
+            axes.plot(x, fitted, color=ORANGE, label=students.gettext("fitted line"))
         if ready:
             gaps(axes, x, start, end, colour)
         axes.plot(x, y, "o", color="black", markersize=4)
@@ -196,14 +227,17 @@ def sums_of_squares(x: Any, y: Any, line: tuple[Any, Any], x_label: str, y_label
 @Drawing
 def intervals(groups: Mapping[str, Any], truth: float, y_label: str) -> list[Any]:
     """Intervals as (low, high) pairs. Those that miss the true value are red."""
-    row = panels(len(groups), "échantillon simulé", y_label)
+    row = panels(len(groups), students.gettext("simulated sample"), y_label)
     for axes, (name, bounds) in zip(row, groups.items(), strict=True):
-        title(axes, name if bounds is not None else f"{name} : {WAITING}")
-        axes.axhline(truth, color="black", linewidth=1, label="vraie valeur")
+        title(axes, name if bounds is not None else _waiting(name))
+        axes.axhline(truth, color="black", linewidth=1, label=students.gettext("true value"))
         if bounds is not None:
             low, high = np.transpose(bounds)
             missed = (low > truth) | (high < truth)
-            for kept, colour, label in ((~missed, "#a9c7e2", "la contient"), (missed, RED, "la manque")):
+            for kept, colour, label in (
+                (~missed, "#a9c7e2", students.gettext("contains it")),
+                (missed, RED, students.gettext("misses it")),
+            ):
                 gaps(axes, np.flatnonzero(kept) + 1, low[kept], high[kept], colour, label)
     legend(row[0])
     return row
@@ -212,9 +246,9 @@ def intervals(groups: Mapping[str, Any], truth: float, y_label: str) -> list[Any
 @Drawing
 def coefficients(names: Sequence[str], models: Mapping[str, Any], span: Any = None) -> list[Any]:
     """One bar chart of coefficients per model."""
-    row = panels(len(models), "variable", "coefficient")
+    row = panels(len(models), students.gettext("variable"), students.gettext("coefficient"))
     for axes, (name, values) in zip(row, models.items(), strict=True):
-        title(axes, name if values is not None else f"{name} : {WAITING}")
+        title(axes, name if values is not None else _waiting(name))
         axes.axhline(0, color=GREY, linewidth=0.6)
         if values is not None:
             bars = axes.bar(range(len(names)), values, 0.6, color=BLUE)

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from html import escape
 from typing import NamedTuple
 
-from .canvas import NO_LIBRARY
+from regression_language import students
+
+from .canvas import NO_LIBRARY, medium
 from .display import publish_markdown
 from .keeping import frozen
 from .session import current
@@ -13,10 +15,14 @@ from .session import current
 # A widget dies with its kernel. In a reopened notebook JupyterLab puts an English error in its place,
 # and only then gives the output this class: the style hides it, and says what to do.
 _DEAD_WIDGET = ".jp-OutputArea-output.jupyter-widgets"
-_STYLE = f"""<style>
+
+
+def _style() -> str:
+    advice = students.gettext("Run this cell to get the sliders back.")
+    return f"""<style>
 .jp-OutputArea:has(.curseurs) {_DEAD_WIDGET} {{ display: none }}
 .jp-OutputArea:has({_DEAD_WIDGET}) .curseurs::after {{
-  content: " Exécutez cette cellule pour retrouver les curseurs."; font-style: italic }}
+  content: " {advice}"; font-style: italic }}
 </style>"""
 
 
@@ -58,9 +64,9 @@ def _animate(invitation: str, draw: Callable[..., bytes], settings: tuple[Slider
     for slider in sliders:
         slider.observe(redraw, "value")
     invitation = invitation.replace(" ?", "\u00a0?").replace(" :", "\u00a0:")
-    words = f'<p class="curseurs"><b>À vous de jouer.</b> {escape(invitation)}</p>'
-    current().publish({"text/html": _STYLE + words, "text/plain": invitation})
-    hint = "Exécutez cette cellule pour afficher les curseurs."
+    words = f'<p class="curseurs"><b>{students.gettext("Your turn.")}</b> {escape(invitation)}</p>'
+    current().publish({"text/html": _style() + words, "text/plain": invitation})
+    hint = students.gettext("Run this cell to show the sliders.")
     # Written out, because Colab's ipywidgets 7 has no method that gives it.
     view = {"version_major": 2, "version_minor": 0, "model_id": ipywidgets.VBox(sliders).model_id}
     current().publish({"application/vnd.jupyter.widget-view+json": view, "text/plain": hint})
@@ -74,15 +80,18 @@ def with_sliders(invitation: str, draw: Callable[..., bytes], *settings: Slider)
     session = current()
     if not (session.shows and session.draws):
         return
+    if other := medium.get():
+        session.publish(other.output(draw, invitation, settings))
+        return
     try:
         still = draw(*(setting.start for setting in settings))
     except ImportError:
-        session.publish({"text/plain": NO_LIBRARY})
+        session.publish({"text/plain": students.gettext(NO_LIBRARY)})
         return
     if hasattr(get_ipython(), "kernel"):
         try:
             _animate(invitation, frozen(draw, session.namespace), settings, still)
             return
         except ImportError:
-            publish_markdown("Installez `ipywidgets` pour animer cette figure avec des curseurs.")
+            publish_markdown(students.gettext("Install `ipywidgets` to move this figure with sliders."))
     session.publish(_picture(still))
