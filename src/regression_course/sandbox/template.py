@@ -5,9 +5,7 @@ It has imported the libraries, and has never held a solution, a secret or anyone
 """
 
 import contextlib
-import functools
 import gc
-import inspect
 import json
 import os
 import shutil
@@ -128,8 +126,6 @@ def main() -> None:
         control = socket.fromshare(sys.stdin.buffer.read())
     else:
         control = socket.socket(fileno=settings["control"])
-    if sys.version_info < (3, 12):  # Later Pythons cache this too. scikit-learn needs it for every table.
-        vars(inspect)["_shadowed_dict"] = functools.lru_cache(vars(inspect)["_shadowed_dict"])
     _run_and_forget(shell := make_shell(), [f"import {module}" for module in settings["modules"]])
     if settings["forks"]:
         _fork_students(shell, control, settings)

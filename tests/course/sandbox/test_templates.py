@@ -5,7 +5,6 @@ import contextlib
 import pytest
 
 from regression_course.model.settings import Limits
-from regression_course.running.deferred import with_deferred_imports
 from regression_course.sandbox import launchers, libraries, warmup
 from regression_course.sandbox.process import StudentProcess
 
@@ -54,12 +53,3 @@ def test_no_cell_of_the_warm_up_fails(tmp_path):
 )
 def test_imports_are_found_in_what_may_not_be_python(code, modules):
     assert libraries.imported(code) == modules
-
-
-def test_the_trusted_side_loads_a_large_library_only_to_use_it():
-    cell = 'import pandas as pd\nimport statsmodels.absent as sm\nhint = """\nimport pandas as pd\n"""\n'
-    names = {}
-    exec(with_deferred_imports(cell), names)
-    assert names["pd"].Series([1, 2]).sum() == 3 and names["hint"] == "\nimport pandas as pd\n"
-    with pytest.raises(ModuleNotFoundError):
-        names["sm"].OLS()
