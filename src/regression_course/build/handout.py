@@ -58,7 +58,7 @@ def graded_files(notebook: Notebook, sheet: Rehearsal, personal: bool) -> dict[s
         return {f"{notebook.name}.ipynb": _released(notebook, sheet)}
     return {
         f"{notebook.name}.ipynb": _released(notebook.personal_edition(), None),
-        f"{DATA_FOLDER}/{notebook.name}.json": json.dumps(notebook.pool).encode(),
+        f"{DATA_FOLDER}/{notebook.name}.json": json.dumps(notebook.handed_out_pool).encode(),
     }
 
 

@@ -3,13 +3,11 @@
 import re
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from regression_language import N_, students
 from regression_practice.exercise import KEY_FOLDER
 
 from ..disk.files import NotebookJson
-from ..model.cells import AnyCell, HandMarked, Provided, TextCell
+from ..model.cells import HandMarked, Provided
 from ..model.errors import CellError, CourseError
 from ..model.master import read_source
 from ..model.packages import FOR_LESSONS
@@ -38,15 +36,8 @@ class Lesson:
         self.source, self.solved = prepare(path, clearing, rehearser)
         self.notebook = self.source.notebook
         _check(self.source)
-        as_run = replace(self.notebook, cells=[as_code(cell) for cell in self.notebook.cells])
-        self.untouched = rehearser.rehearse(as_run, solved=False, draws=draws)
-        for cell in self.notebook.every(TextCell):
-            if error := self.untouched.error(cell):
-                raise CellError(
-                    path.stem, cell.id, f"a <<value>> in it fails, given the cells above: {error}"
-                )
-            for output in self.untouched.shown(cell):
-                cell.released = output["data"]["text/markdown"]
+        self.untouched = rehearser.rehearse(self.notebook, solved=False, draws=draws)
+        for cell in self.notebook.cells:
             if cell.id == INSTRUCTIONS_ID:
                 cell.released = students.gettext(INSTRUCTIONS)
 
@@ -66,14 +57,6 @@ def _check(source: Source) -> None:
             raise CellError(
                 name, cell.id, "nobody marks a lesson, so it cannot hold a question marked by hand."
             )
-
-
-def as_code(cell: AnyCell) -> AnyCell:
-    """Prose with `<<values>>` runs in its place, so that it sees the variables as they are there."""
-    if not (isinstance(cell, TextCell) and "<<" in cell.released):
-        return cell
-    code = f"import regression_tutor\nregression_tutor.show({cell.released!r})"
-    return Provided(id=cell.id, source=code, released=code)
 
 
 def _saved_outputs(path: Path, lesson: Lesson) -> dict[str, list[NotebookJson]]:

@@ -9,7 +9,7 @@ from ..model.course import Course
 from ..model.extras import sort_out
 from ..model.master import holds_lessons
 from ..model.packages import FOR_PRACTICE
-from . import handout, instant, lessons, pool
+from . import handout, instant, lessons, pool, statement_values
 from .clearing import Clearing
 from .each_notebook import each_notebook
 from .prepare import INSTRUCTIONS_ID, prepare
@@ -25,7 +25,7 @@ INSTRUCTIONS = N_(
 
 def _exercise(path: Path, clearing: Clearing, rehearser: Rehearser) -> dict[str, bytes]:
     source, sheet = prepare(path, clearing, rehearser)
-    data_sets = [data for data, _ in pool.draw(source, rehearser, sheet, "practice")]
+    data_sets = statement_values.with_texts(pool.draw(source, rehearser, sheet, "practice"))
     for cell in source.notebook.cells:
         if cell.id == INSTRUCTIONS_ID:
             cell.released = students.gettext(INSTRUCTIONS)

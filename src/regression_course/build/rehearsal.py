@@ -19,14 +19,14 @@ from ..model.errors import CourseError
 from ..model.extras import Extras, sort_out
 from ..model.master import read_source
 from ..model.notebook import Notebook
-from ..running.runner import Run
 from ..running.steps import Step
 from ..sandbox import launchers
 from ..sandbox.libraries import worth_preloading
 from ..sandbox.process import Abandoned, StudentProcess
+from .statement_values import FillingRun
 
 
-class Rehearsal(Run):
+class Rehearsal(FillingRun):
     @functools.cached_property
     def right(self) -> dict[str, Marked]:
         """The answers of a student who has nothing of their own to carry."""

@@ -10,6 +10,8 @@ from typing import Any
 
 import msgspec
 
+from regression_language import students
+
 from ..disk import files
 from ..disk.archives import is_clutter
 from ..model.course import Course
@@ -46,7 +48,7 @@ def _common_inputs(course: Course) -> str:
     read += _named_files(course, course.config)
     # Merely looking at a section of the configuration adds it, empty.
     settings = {name: repr(section) for name, section in course.config.items() if section != {}}
-    return files.digest(code_digest(), settings, _digest(read))
+    return files.digest(code_digest(), settings, students.language, _digest(read))
 
 
 class NotebookResults:

@@ -55,27 +55,3 @@ def build_release(course: Course, names: list[str], personal: bool | None, uncon
             say(remark)
         say(f"{summary} Hand out {shown(last.archive)}")
     return [last.archive for last in builds.values()]
-
-
-def build_site(
-    course: Course,
-    assignment: str | None,
-    with_practice: bool,
-    personal: bool | None,
-    pyodide: Path | None,
-    unconfined: bool,
-) -> None:
-    from ..build.site import lite, writing
-
-    writing.check(course, pyodide)
-    lessons = [name for name in course.assignments() if holds_lessons(course, name)]
-    graded = [name for name in ([assignment] if assignment else course.assignments()) if name not in lessons]
-    handouts = build_release(course, lessons + graded, personal, unconfined)
-    for_practice = [build_practice(course, name, unconfined) for name in graded if with_practice]
-    shelves = writing.write(course, handouts, for_practice, pyodide, adding=bool(assignment))
-    site, folders = course.root / writing.FOLDER, ", ".join(shelf.folder for shelf in shelves)
-    origin = "its own copy of Pyodide" if (site / lite.PYODIDE).is_dir() else "Pyodide's public distribution"
-    say(f"Wrote {shown(site)}, with {folders}. It takes Python from {origin}.")
-    if given_away := [shelf.name for shelf in shelves if shelf.is_practice]:
-        say(f"Warning: whoever reaches the site can read the solutions of {', '.join(given_away)}.")
-    say("Try it with `regcourse lab --web`, then copy that folder to a web server.")

@@ -18,7 +18,6 @@ from ..model.notebook import Notebook
 from ..model.notices import Notice, notice
 from ..sandbox.process import Abandoned, CellRun, StudentProcess
 from ..sandbox.seeds import seed_everything
-from .deferred import with_deferred_imports
 from .steps import Step
 from .syntax import assigned, only_displays
 from .trusted import Outcome, RecordingSession, execute
@@ -98,7 +97,9 @@ class Run:
 
     def __init__(self, notebook: Notebook, steps: list[Step], process: StudentProcess, draws: bool) -> None:
         self.notebook, self.steps, self.process = notebook, steps, process
-        self.cells = {cell.id: cell for cell in notebook.cells}
+        # A personal copy has code cells that show its statement, which the model lacks.
+        self.cells = {step.cell.id: step.cell for step in steps if step.cell}
+        self.cells |= {cell.id: cell for cell in notebook.cells if cell.is_code}
         self.session = _RemoteSession(process=process, draws=draws)
         self.namespace = _TrustedNames(self.session)
         self.outputs: dict[int, list[NotebookJson]] = {}  # by position
@@ -207,7 +208,7 @@ class Run:
             self.errors[cell.id] = error
 
     def _here(self, cell: AnyCell) -> Outcome:
-        outcome = execute(with_deferred_imports(cell.source), self.namespace, self.session)
+        outcome = execute(cell.source, self.namespace, self.session)
         if isinstance(outcome.error, Abandoned):
             raise outcome.error
         return outcome
