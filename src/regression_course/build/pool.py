@@ -1,7 +1,8 @@
 """Other numbers for an exercise: drawn by its own rule, and each set checked like the sheet's."""
 
+import itertools
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from regression_tutor.values import encode
 from ..model.errors import CellError, CourseError
 from ..model.notebook import DataSet, Notebook, as_code
 from ..running.syntax import names_bound_in
-from . import audit
+from . import audit, issued, statement_values
 from .rehearsal import Rehearsal, Rehearser
 from .source import Source
 
@@ -33,7 +34,7 @@ def _fillers_that_pay(rehearsal: Rehearsal) -> set[tuple[str, int]]:
     }
 
 
-def _candidates(source: Source, sheet: Rehearsal, edition: str) -> Iterator[DataSet]:
+def candidates(source: Source, sheet: Rehearsal, edition: str) -> Iterator[DataSet]:
     """The sheet's own numbers, then those that the rule draws."""
     notebook = source.notebook
     if notebook.data_cell is None:
@@ -79,27 +80,43 @@ def _bad_luck(
     return "" if _fillers_that_pay(rehearsal) <= sheet_fillers else "0 or 1 would be a right answer"
 
 
-def draw(source: Source, rehearser: Rehearser, sheet: Rehearsal, edition: str, size: int = POOL_SIZE) -> Pool:
-    """The sheet's numbers, then `size` other sets. Empty if the notebook has no rule for drawing them."""
-    if source.draw_rule is None:
-        return []
-    candidates = _candidates(source, sheet, edition)
-    pool = [(next(candidates), sheet)]
-    allowed_fillers, refusal, refused = _fillers_that_pay(sheet), "it repeats itself or returns None", 0
-    for data in candidates:
-        if any(data == known for known, _ in pool):
+def usable(
+    source: Source,
+    rehearser: Rehearser,
+    sheet: Rehearsal,
+    edition: str,
+    avoided: Set[str],
+    refusals: list[str] | None = None,
+) -> Iterator[tuple[DataSet, Rehearsal]]:
+    """The edition's sets that pass the checks, until the rule is given up. `avoided` holds fingerprints."""
+    drawn, refusals = candidates(source, sheet, edition), [] if refusals is None else refusals
+    accepted, allowed_fillers = {issued.fingerprint(next(drawn))}, _fillers_that_pay(sheet)
+    for data in drawn:
+        if (fingerprint := issued.fingerprint(data)) in accepted or fingerprint in avoided:
             continue
         rehearsal = rehearser.rehearse(source.notebook.with_data(data))
         if reason := _bad_luck(source, rehearsal, data, allowed_fillers):
-            refusal, refused = reason, refused + 1
+            refusals.append(reason)
         else:
-            pool.append((data, rehearsal))
-        if len(pool) > size:
-            return pool
-        if refused > REFUSALS_AT_FIRST + REFUSALS_PER_SET * len(pool):
-            break
-    problem = f"it gave {len(pool) - 1} usable data sets of the {size} needed. The last refusal: {refusal}"
-    raise CellError(source.notebook.name, "tagged draw", problem)
+            accepted.add(fingerprint)
+            yield data, rehearsal
+        if len(refusals) > REFUSALS_AT_FIRST + REFUSALS_PER_SET * len(accepted):
+            return
+
+
+def draw(source: Source, rehearser: Rehearser, sheet: Rehearsal, edition: str, size: int = POOL_SIZE) -> Pool:
+    """The sheet's numbers, then `size` other sets that no exam has. Empty if the notebook has no rule."""
+    if source.draw_rule is None:
+        return []
+    name, refusals = source.notebook.name, list[str]()
+    others = usable(source, rehearser, sheet, edition, issued.in_exams(rehearser.course), refusals)
+    pool = [(next(candidates(source, sheet, edition)), sheet), *itertools.islice(others, size)]
+    if len(pool) <= size:
+        last = refusals[-1] if refusals else "it repeats itself or returns None"
+        problem = f"it gave {len(pool) - 1} usable data sets of the {size} needed. The last refusal: {last}"
+        raise CellError(name, "tagged draw", problem)
+    issued.note(rehearser.course, f"{rehearser.folder.name}.{name}.{edition}", (data for data, _ in pool))
+    return pool
 
 
 def check_handed_out(source: Source, rehearser: Rehearser, data_sets: list[DataSet]) -> Pool:
@@ -116,3 +133,4 @@ def keep(notebook: Notebook, pool: Pool) -> None:
         answers = {question.name: question.kind.numbers(question.expected) for question in questions}
         notebook.pool.append(data)
         notebook.pool_answers.append({name: numbers for name, numbers in answers.items() if numbers})
+    statement_values.keep_texts(notebook, pool)

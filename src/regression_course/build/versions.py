@@ -12,13 +12,13 @@ from msgspec.structs import replace
 from regression_marking.question import Question
 from regression_tutor.text import points
 
-from ..model.cells import AnyCell, Cell, Part, Provided, Task, TestCell, TextCell, WrittenAnswer
+from ..model.cells import SAME_POINTS, AnyCell, Cell, Part, Provided, Task, TestCell, TextCell, WrittenAnswer
 from ..model.course import Course
+from ..model.notebook import Notebook
 from . import pool
 from .clearing import Clearing
 from .prepare import prepare
 from .rehearsal import Rehearsal, Rehearser, rehearsing
-from .source import SAME_POINTS
 
 PRINTED_WIDTH = 110  # characters
 
@@ -71,9 +71,12 @@ class Variant:
     untouched: Rehearsal
 
     @classmethod
-    def of(cls, number: int, solved: Rehearsal, rehearser: Rehearser) -> "Variant":
+    def of(
+        cls, number: int, solved: Rehearsal, rehearser: Rehearser, shown: Notebook | None = None
+    ) -> "Variant":
+        """`shown` is the notebook with only the cells whose outputs are wanted."""
         with _whole_tables():
-            return cls(number, solved, rehearser.rehearse(solved.notebook, solved=False, draws=True))
+            return cls(number, solved, rehearser.rehearse(shown or solved.notebook, solved=False, draws=True))
 
     def questions(self, cell: Cell) -> list[Question]:
         """Those of the cell that need no computer."""
