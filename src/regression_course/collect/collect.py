@@ -23,7 +23,7 @@ from ..store.gradebook import Gradebook, Transaction
 from ..store.students import ledgers, merging, people
 from ..store.students.people import Person
 from ..views.progress import track
-from . import download, moodle
+from . import download, enrolment, moodle
 from . import roster as rosters
 from .counting import History, Pile, histories
 from .filing import Filing
@@ -54,7 +54,9 @@ def _on_overrides(due: Mapping[str, datetime.datetime | None], common: datetime.
 class _Clerk:
     def __init__(self, course: Course, assignment: str) -> None:
         self.course, self.assignment, self.collected = course, assignment, Collected()
-        self.recogniser = Recogniser(Master.load(course, assignment), course.folder("source"))
+        master = Master.load(course, assignment)
+        master.refuse_if_exam()
+        self.recogniser = Recogniser(master, course.folder("source"))
         self.filing, self.now = Filing(course, assignment), datetime.datetime.now(datetime.UTC)
         self.merged: dict[str, str] = {}
 
@@ -223,9 +225,7 @@ def collect(
 ) -> Collected:
     """`answers` say who a line of the roster is."""
     clerk, zone = _Clerk(course, assignment), moodle.zone_of(course)
-    roster = rosters.read(roster_path) if roster_path else None
-    if strays := answers.keys() - {row.line for row in (roster.rows if roster else [])}:
-        raise CourseError(f"--identify names line {min(strays)}, which is no student's line of a --roster.")
+    roster = enrolment.read_roster(roster_path, answers)
     entries = download.entries_of(course, path)
     download.refuse_if_foreign(course, clerk.recogniser, path, entries)
     with clerk.changing() as (transaction, ledger):
@@ -236,9 +236,7 @@ def collect(
         senders = Senders(directory, ledger, roster, collection)
         if roster:
             senders.enrol(roster, answers)
-            clerk.collected.notes += [
-                f"Not a student, on line {line}: {text}" for line, text in roster.passed_over
-            ]
+            clerk.collected.notes += enrolment.passed_over(roster)
         works = senders.sort_out(entries)
         numbers = set(collection.seats)
         is_anothers = people.other_assignment_of(transaction, assignment, numbers) or (

@@ -225,7 +225,7 @@ class Directory:
         if doubts:
             lines = (f"{roster.path}, line {line}: {doubts[line]}." for line in sorted(doubts))
             raise CourseError(
-                "\n".join(lines) + "\nNothing was collected. Mend the list, or say who each line is with "
+                "\n".join(lines) + "\nNothing was changed. Mend the list, or say who each line is with "
                 f"--identify {min(doubts)}=STUDENT, or --identify {min(doubts)}={NEW} for a new student."
             )
         return enrolled

@@ -22,6 +22,7 @@ class Master(formats.Versioned):
     notebooks: list[Notebook]
     personal: bool
     data_digest: str  # of the files beside the notebooks, for students or for tests
+    is_exam: bool = False  # It is sat on paper. Each "notebook" is an exercise, with one mark by hand.
 
     @property
     def points(self) -> float:
@@ -38,6 +39,10 @@ class Master(formats.Versioned):
     def load(cls, course: Course, assignment: str) -> "Master":
         master = cls.last_built(course, assignment)
         if master is None:
+            if exam_file(course, assignment).is_file():
+                raise CourseError(
+                    f"{assignment} has not been printed here. Run `regcourse exam {assignment}`."
+                )
             if holds_lessons(course, assignment):
                 raise CourseError(f"{assignment} holds lessons, which carry no mark: nothing is handed in.")
             raise CourseError(f"{assignment} has not been built here. Run `regcourse build {assignment}`.")
@@ -49,6 +54,14 @@ class Master(formats.Versioned):
         if not path.is_file():
             return None
         return formats.read(path, Master, lambda content: _from_version_1(course, content))
+
+    def refuse_if_exam(self) -> None:
+        """For what works on files that students hand in."""
+        if self.is_exam:
+            raise CourseError(
+                f"{self.assignment} is an exam on paper, with no file to hand in. Type its marks into "
+                f"paper/{self.assignment}/notes.xlsx, then run `regcourse import {self.assignment}`."
+            )
 
     def renamed_since(self, last: "Master | None") -> dict[str, str]:
         """The former name of each new notebook that has most of the cells of one that is gone."""
@@ -66,6 +79,7 @@ class Master(formats.Versioned):
 
     def is_current(self, course: Course) -> bool:
         """Whether the notebooks that are wanted were built from source/ as it now is."""
+        self.refuse_if_exam()
         built = {notebook.name: notebook.source_digest for notebook in self.notebooks}
         now = {path.stem: source_digest(path) for path in course.source_notebooks(self.assignment)}
         same = all(built.get(name) == now.get(name) for name in built | now if course.wants_notebook(name))
@@ -88,6 +102,10 @@ class HandedOutPools(formats.Versioned):
 
         path = cls.path(course, assignment)
         return formats.read(path, cls, migrated) if path.is_file() else cls({})
+
+
+def exam_file(course: Course, name: str) -> Path:
+    return course.root / "exams" / f"{name}.toml"
 
 
 def read_source(path: Path) -> NotebookJson:

@@ -143,7 +143,13 @@ def _rename(session: Session, row: Any, name: str) -> str:
 
 
 def _update_assignment(session: Session, course: Course, master: Master) -> list[str]:
-    renamed = master.renamed_since(Master.last_built(course, master.assignment))
+    last = Master.last_built(course, master.assignment)
+    if last and last.is_exam != master.is_exam:
+        raise CourseError(
+            f"An exam and a folder of source/ cannot both be called {master.assignment}, "
+            "since their marks would be mixed. Rename the newer one."
+        )
+    renamed = master.renamed_since(last)
     assignment = session.query(api.Assignment).filter_by(name=master.assignment).one_or_none()
     if assignment is None and not course.config.GenerateAssignment.get("create_assignment", True):
         raise CourseError(
