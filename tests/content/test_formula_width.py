@@ -4,10 +4,7 @@ import re
 
 import pytest
 from browsing import TOKEN, browser_page, serving
-from msgspec.structs import replace
-from support import FORMULA_PAGE, LESSONS, SOURCES, prepared, rehearser
-
-from regression_course.build.lessons import as_code
+from support import FORMULA_PAGE, LESSONS, SOURCES, prepared
 
 pytestmark = pytest.mark.slow
 
@@ -34,9 +31,6 @@ def texts(path):
     """All the Markdown that a student can be shown, with its numbers filled in."""
     source, solved = prepared(path)
     notebook = source.notebook
-    if path in LESSONS:
-        notebook = replace(notebook, cells=[as_code(cell) for cell in notebook.cells])
-        solved = rehearser(path.parent.name).rehearse(notebook)
     for cell in notebook.cells:
         if not cell.is_code:
             yield cell.id, cell.released
