@@ -8,6 +8,11 @@ c.CourseDirectory.course_id = "regression"
 # then do what regcourse's build, grade, feedback and export do.
 plug_in(c)
 
+# Languages, each "fr" or "en". Build again after changing the first. Neither changes a mark.
+# c.Language.students = "en"  # stubs, checks, feedback, pages, paper and the quiz; French unless set
+# c.Language.staff = "fr"  # the review page, the report, an exam's key and `status`. Unless set, the
+#                          # review page follows the browser, and the rest is in English
+
 # Windows and macOS cannot confine students' code. To grade there anyway, and let their code run with your own
 # rights, remove the # below. Where confinement can be had, it stays on. See docs/confinement.md.
 # c.Grading.unconfined = True

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from regression_language import ORIGINAL, students
+
 from ..disk import files, windows
 from ..model.course import Course
 from ..model.errors import CourseError
@@ -43,6 +45,7 @@ def new(course: Course, assignment: str, notebook: str) -> Path:
     path = course.folder("source") / assignment / f"{notebook}.ipynb"
     if path.exists():
         raise CourseError(f"{path} exists already.")
-    starter = Path(__file__).with_name("exercise.ipynb").read_text("utf-8")
-    files.write(path, starter.replace("TITRE", notebook.replace("_", " ")))
+    samples = (Path(__file__).with_name(f"exercise.{each}.ipynb") for each in (students.language, ORIGINAL))
+    starter = next(filter(Path.is_file, samples)).read_text("utf-8")
+    files.write(path, starter.replace("TITLE", notebook.replace("_", " ")))
     return path
