@@ -14,6 +14,7 @@ from ..running.syntax import names_bound_in, only_displays
 from .rehearsal import Rehearsal
 from .rubric import RUBRIC
 from .source import Source
+from .statement_values import VALUE
 
 # An option in a list of them, with its article and its complement.
 _AS_WORDED = (
@@ -124,6 +125,22 @@ def check_options(source: Source, forms: Mapping[str, Form]) -> None:
                             f"its statement words an option as « {phrase} », which is not read. {advice}"
                         )
                         source.warnings.append(str(CellError(source.notebook.name, cell.id, problem)))
+
+
+def check_no_raw_value(source: Source, solved: Rehearsal) -> None:
+    """Hints, slips, rubrics and labels are the same on every set of numbers."""
+    for cell in source.notebook.cells:
+        texts, rule = [], "Only a statement, a model answer, `worked` and `tutor.show` fill one in."
+        if not source.notebook.guided:  # There, << may well be an operator.
+            texts = re.findall(r"<<\w+>>", re.sub(r"(?s)(`+).+?\1", "", cell.released)) * (not cell.is_code)
+            rule = "Only a notebook that imports regression_tutor fills one in."
+        elif isinstance(cell, HandMarked):
+            texts = [*cell.hints, *(point.text for point in cell.rubric)]
+        elif isinstance(cell, TestCell):
+            for question in (marked.question for marked in solved.results[cell.id].answers):
+                texts += [question.form.label, *question.hints, *question.slips]
+        if raw := VALUE.search("\n".join(texts)):
+            source.complain(cell.id, f"students would read {raw[0]} as it is written. {rule}")
 
 
 def check_release(notebook: Notebook) -> None:

@@ -34,10 +34,12 @@ class Clearing:
             self._locker = preprocessors.LockCells(**settings)
             solutions = preprocessors.ClearSolutions(**settings)
             schemes = preprocessors.ClearMarkScheme(**settings)
-            self._clearers = [solutions, preprocessors.ClearHiddenTests(**settings), schemes]
+            tests = preprocessors.ClearHiddenTests(**settings)
+            self._clearers = [solutions, tests, schemes]
         except TraitError as error:
             raise CourseError(f"A setting of nbgrader will not do: {error}") from error
         self.solution = _region(solutions.begin_solution_delimeter, solutions.end_solution_delimeter)
+        self.hidden_tests = _region(tests.begin_test_delimeter, tests.end_test_delimeter)
         self.mark_scheme = _region(schemes.begin_mark_scheme_delimeter, schemes.end_mark_scheme_delimeter)
         # The teacher's own stubs, if any. Ours name the answers.
         chosen = course.config.ClearSolutions
@@ -45,8 +47,10 @@ class Clearing:
         self.text_stub: str | None = chosen.get("text_stub")
 
     def open(self, path: Path) -> NotebookNode:
+        return self.expand(path, nbformat.from_dict(read_source(path)))
+
+    def expand(self, path: Path, notebook: NotebookNode) -> NotebookNode:
         """The source notebook, with its header and footer and its AUTOTEST lines written out."""
-        notebook: NotebookNode = nbformat.from_dict(read_source(path))
         notebook.setdefault("metadata", {})
         try:
             with contextlib.chdir(self._root):
@@ -73,6 +77,12 @@ class Clearing:
         except (RuntimeError, KeyError) as error:
             raise ValueError(" ".join(str(error).split())) from error
         return str(cleared.source)
+
+    def for_the_marker(self, source: str, is_task: bool) -> str:
+        """A model answer, or a task's mark scheme, with any rubric and hints."""
+        if is_task:
+            return "\n".join(text for _, text in self.mark_scheme.findall(source))
+        return self.without_markers(source)
 
     def without_markers(self, source: str) -> str:
         return self.solution.sub(lambda region: region[2].removesuffix("\n"), source).rstrip()

@@ -12,7 +12,7 @@ from regression_tutor.forms import Form
 
 from ..model.cells import AnswerCell, Cell, HandMarked, Task, TestCell, TextCell
 from ..running.syntax import names_bound_in
-from . import audit, source
+from . import audit, source, statement_values
 from .clearing import Clearing
 from .rehearsal import Rehearsal, Rehearser
 
@@ -55,18 +55,24 @@ def stamp(cell: Cell, text: str) -> None:
         cell.metadata = {**cell.metadata, "nbgrader": {**cell.metadata["nbgrader"], "checksum": checksum}}
 
 
+def label_for(role: type[Cell], name: str, points: float) -> dict[str, object]:
+    """nbgrader's metadata for such a cell."""
+    is_task = role is Task
+    solution = issubclass(role, AnswerCell | HandMarked) and not is_task
+    flags = {
+        "grade": role.graded and not is_task,
+        "solution": solution,
+        "task": is_task,
+        "locked": not solution,
+    }
+    return {**flags, "grade_id": name, "schema_version": 3, **({"points": points} if role.graded else {})}
+
+
 def _describe_to_nbgrader(cell: Cell, clearing: Clearing, guided: bool) -> None:
     was_locked = cell.metadata.pop("nbgrader", {}).get("locked", False)
-    is_task = isinstance(cell, Task)
-    solution = isinstance(cell, AnswerCell | HandMarked) and not is_task
-    if guided or was_locked or solution or cell.graded:
-        settings = {"grade": cell.graded and not is_task, "solution": solution, "task": is_task}
-        cell.metadata["nbgrader"] = settings | {
-            "grade_id": cell.id,
-            "locked": not solution,
-            "schema_version": 3,
-            "cell_type": cell.cell_type,
-            **({"points": cell.points} if cell.graded else {}),
+    if guided or was_locked or cell.takes_comment or cell.graded:
+        cell.metadata["nbgrader"] = label_for(type(cell), cell.id, cell.points) | {
+            "cell_type": cell.cell_type
         }
     node = nbformat.from_dict(cell.as_json(cell.released))
     clearing.lock(node)
@@ -79,6 +85,7 @@ def prepare(path: Path, clearing: Clearing, rehearser: Rehearser) -> tuple[sourc
     notebook = read.notebook
     solved = rehearser.rehearse(notebook)
     audit.check_solutions(read, solved)
+    audit.check_no_raw_value(read, solved)
     audit.check_slips(solved)
     forms = solved.session.forms
     notebook.labels = {name: form.label for name, form in forms.items()}
@@ -90,7 +97,10 @@ def prepare(path: Path, clearing: Clearing, rehearser: Rehearser) -> tuple[sourc
         test.names = list(solved.results[test.id].checked)
     audit.check_release(notebook)
     audit.check_options(read, forms)
-    audit.check_untouched(read, rehearser.rehearse(notebook, solved=False), rehearser.extras)
+    untouched = rehearser.rehearse(notebook, solved=False)
+    audit.check_untouched(read, untouched, rehearser.extras)
+    statement_values.check_free_of_answers(untouched, solved)
+    statement_values.set_prompts(notebook)
     if forms:
         instructions = TextCell(
             id=INSTRUCTIONS_ID,

@@ -15,7 +15,7 @@ def _heading(words: str) -> str:
 
 
 _FLAGS = re.IGNORECASE | re.MULTILINE
-_HEADING = re.compile(rf"({_heading(f'{_RUBRIC}|{_HINTS}')})", _FLAGS)
+HEADING = re.compile(rf"({_heading(f'{_RUBRIC}|{_HINTS}')})", _FLAGS)
 _POINTS_FIRST = re.compile(rf"\**{_WORTH}\**[\s:]+(?P<text>.+)", re.IGNORECASE)
 _POINTS_LAST = re.compile(rf"(?P<text>.+?)\s*[(\[]\s*({NUMBER})\s*{UNIT_OF_POINTS}\s*[)\]]\.?", re.IGNORECASE)
 # What shows that a text is for the marker. A statement may well have a heading "Hints".
@@ -38,7 +38,7 @@ def _rubric_point(item: str) -> RubricPoint:
 
 def split(text: str) -> tuple[str, list[RubricPoint], list[str]]:
     """The model answer, the rubric and the hints. Raises ValueError for a rubric that cannot be read."""
-    model, *sections = _HEADING.split(text)
+    model, *sections = HEADING.split(text)
     rubric, hints = list[RubricPoint](), list[str]()
     for heading, section in zip(sections[::2], sections[1::2], strict=True):
         if not re.search(_RUBRIC, heading, re.IGNORECASE):

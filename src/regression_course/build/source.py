@@ -12,7 +12,7 @@ from nbgrader import utils
 from regression_language import students
 from regression_tutor.unread import WRITTEN_STUB
 
-from ..model import cells
+from ..model import cells, conflicts
 from ..model.cells import SAME_POINTS as SAME_POINTS
 from ..model.cells import AnyCell, Part
 from ..model.errors import CellError, CourseError
@@ -46,7 +46,7 @@ class Source:
         self.warnings.append(str(error))
 
 
-def _role(stored: NotebookNode, guided: bool) -> type[AnyCell]:
+def role_of(stored: NotebookNode, guided: bool) -> type[AnyCell]:
     is_code = stored.cell_type == "code"
     if utils.is_task(stored):
         if is_code:
@@ -67,13 +67,14 @@ def _complete(cell: AnyCell, clearing: Clearing, guided: bool) -> None:
     """Fill in what is particular to the cell's role."""
     match cell:
         case cells.WrittenAnswer():
-            rubric.read_into(cell, clearing.without_markers(cell.source))
-            if cell.rubric or (guided and (cell.hints or not clearing.solution.search(cell.source))):
+            rubric.read_into(cell, clearing.for_the_marker(cell.source, is_task=False))
+            around, regions = clearing.solution.subn("", cell.source)
+            if cell.rubric or (guided and (cell.hints or not regions or not around.strip())):
                 cell.released = clearing.text_stub or students.gettext(WRITTEN_STUB)
         case cells.CodeAnswer():
             cell.model = f"````python\n{clearing.without_markers(cell.source)}\n````"
         case cells.Task():
-            rubric.read_into(cell, "\n".join(text for _, text in clearing.mark_scheme.findall(cell.source)))
+            rubric.read_into(cell, clearing.for_the_marker(cell.source, is_task=True))
         case cells.AnswerCell():
             cell.solution = clearing.without_markers(cell.source)
         case cells.TestCell():
@@ -89,7 +90,7 @@ def _complete(cell: AnyCell, clearing: Clearing, guided: bool) -> None:
 def _read_cell(stored: NotebookNode, name: str, part: Part, clearing: Clearing, guided: bool) -> AnyCell:
     if not _ID.fullmatch(name):
         raise ValueError("an id takes letters without accents, digits, - and _.")
-    role = _role(stored, guided)
+    role = role_of(stored, guided)
     kept = ("tags", "jupyter") if guided else stored.metadata.keys() - {"execution", "ExecuteTime"}
     cell = role(
         id=name,
@@ -134,32 +135,47 @@ def _names(stored: NotebookNode) -> list[str]:
     return names
 
 
+def is_guided(stored: NotebookNode) -> bool:
+    code = (cell.source for cell in stored.cells if cell.cell_type == "code")
+    return any(module.startswith("regression_") for text in code for module in imported_modules(text))
+
+
+def refuse_conflicts(path: Path, stored: NotebookNode) -> None:
+    for cell, name in zip(stored.cells, _names(stored), strict=True):
+        if problem := conflicts.conflict_in_cell(cell):
+            raise CellError(path.stem, name, problem)
+
+
+def part_from(cell: NotebookNode, above: Part, clearing: Clearing) -> Part:
+    """That of the cell's last heading, or else that of the cell above."""
+    public = clearing.mark_scheme.sub("", cell.source) if cell.cell_type == "markdown" else ""
+    headings = re.findall(r"^## (.+)", public, flags=re.MULTILINE)
+    return Part.under(headings[-1]) if headings else above
+
+
 def _empty_notebook(path: Path, stored: NotebookNode) -> Notebook:
     language = stored.metadata.get("kernelspec", {}).get("language", "python")
     if language.lower() != "python":
         raise CourseError(f"{path} is in {language}: regcourse marks only Python notebooks.")
-    code = (cell.source for cell in stored.cells if cell.cell_type == "code")
-    guided = any(module.startswith("regression_") for text in code for module in imported_modules(text))
-    own = {key: value for key, value in stored.metadata.items() if key not in ("celltoolbar", "widgets")}
+    guided, private = is_guided(stored), ("celltoolbar", "widgets", "jupytext", conflicts.NBDIME_RECORD)
+    own = {key: value for key, value in stored.metadata.items() if key not in private}
     metadata = _PYTHON if guided else _PYTHON | msgspec.to_builtins(own)
     return Notebook(
         name=path.stem, title="", cells=[], metadata=metadata, guided=guided, language=students.language
     )
 
 
-def read(path: Path, clearing: Clearing) -> Source:
-    stored, part = clearing.open(path), Part()
-    notebook = _empty_notebook(path, stored)
+def parse(path: Path, stored: NotebookNode, clearing: Clearing) -> Source:
+    refuse_conflicts(path, stored)
+    notebook, part = _empty_notebook(path, stored), Part()
     source = Source(notebook)
     if notebook.guided:
         shared_data.write_out(stored, path.parent)
     for item, name in zip(stored.cells, _names(stored), strict=True):
         if item.cell_type == "markdown" and not utils.is_solution(item):
-            public = clearing.mark_scheme.sub("", item.source)
-            if title := re.match(r"# (.+)", public):
+            if title := re.match(r"# (.+)", item.source):
                 notebook.title = notebook.title or title[1]
-            if headings := re.findall(r"^## (.+)", public, flags=re.MULTILINE):
-                part = Part.under(headings[-1])
+            part = part_from(item, part, clearing)
         tags = item.metadata.get("tags", []) if notebook.guided else []
         if "draw" in tags:
             source.draw_rule = item.source
@@ -167,7 +183,8 @@ def read(path: Path, clearing: Clearing) -> Source:
         try:
             cell = _read_cell(item, name, part, clearing, notebook.guided)
         except (ValueError, TypeError) as error:
-            raise CellError(path.stem, name, str(error)) from error
+            advice = "" if "nbgrader" in item.metadata else f" Try `regcourse label {path.parent.name}`."
+            raise CellError(path.stem, name, f"{error}{advice}") from error
         if any(other.id == name for other in notebook.cells):
             raise CellError(path.stem, name, "two cells have this id.")
         if "practice" in tags and notebook.cells:
@@ -175,8 +192,12 @@ def read(path: Path, clearing: Clearing) -> Source:
         elif cell.source.strip() or cell.graded or cell.is_work:
             notebook.cells.append(cell)
     notebook.title = notebook.title or notebook.name
-    statement_values.set_prompts(notebook)
     _find_credits(notebook)
     place_tests(notebook)
+    return source
+
+
+def read(path: Path, clearing: Clearing) -> Source:
+    source = parse(path, clearing.open(path), clearing)
     _check_headings(source)
     return source

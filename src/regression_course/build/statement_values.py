@@ -16,6 +16,9 @@ VALUE = re.compile(r"<<(.+?)>>")
 _PARAGRAPH = re.compile(r"#+ [^\n]*\n+|(?:```.*?```|\$\$.*?\$\$|.)+?(?:\n\s*\n|\Z)", re.DOTALL)
 _PICTURE = re.compile(r"!\[[^\]\n]*\]\([^\n]*\)|<img\s[^<>]*>")
 _ONLY_IN_MARKDOWN = re.compile(rf"{_PICTURE.pattern}|\]\(\.\./")
+_WHAT_IT_SEES = (
+    "A <<value>> sees the variables of the provided cells above it, and neither answers nor tests."
+)
 
 Texts = dict[str, str]  # Filled paragraphs, by `Cell.paragraph_id`.
 
@@ -67,24 +70,17 @@ class FillingRun(Run):
                 try:
                     self.texts[key] = fill(paragraph, self._provided)
                 except Exception as error:
-                    self.errors[cell.id] = repr(error)
+                    self.errors[cell.id] = f"{error!r}. {_WHAT_IT_SEES}"
             ranked = enumerate(cell.template)
             cell.filled = [self.texts.get(cell.paragraph_id(rank), paragraph) for rank, paragraph in ranked]
             cell.released = "".join(cell.filled)
 
 
-def check_filled(run: FillingRun, solved: FillingRun | None = None) -> None:
-    """With `solved`, `run` is that of the untouched notebook, which must read the same."""
-    for cell in (cell for cell in run.notebook.cells if cell.template):
-        if error := run.errors.get(cell.id):
-            problem = (
-                f"a <<value>> in it fails: {error}. It sees the variables of the provided cells above it, "
-                "and neither answers nor tests."
-            )
-            raise CellError(run.notebook.name, cell.id, problem)
-        if solved and any(run.texts[key] != solved.texts[key] for key in _holding_values(cell)):
+def check_free_of_answers(untouched: FillingRun, solved: FillingRun) -> None:
+    for cell in untouched.notebook.cells:
+        if any(untouched.texts.get(key) != solved.texts[key] for key in _holding_values(cell)):
             problem = "a <<value>> in it changes with the student's answers, and would give them away."
-            raise CellError(run.notebook.name, cell.id, problem)
+            raise CellError(untouched.notebook.name, cell.id, problem)
 
 
 def set_prompts(notebook: Notebook, unknown: Sequence[str] = ()) -> None:

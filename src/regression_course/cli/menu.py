@@ -18,7 +18,14 @@ app = typer.Typer(
 _PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "For anyone: try it": (teaching.demo, teaching.lab),
-    "For the teacher: prepare": (teaching.init, teaching.new, teaching.build, teaching.print_, quiz.quiz),
+    "For the teacher: prepare": (
+        teaching.init,
+        teaching.new,
+        teaching.label,
+        teaching.build,
+        teaching.print_,
+        quiz.quiz,
+    ),
     "For assistants: mark": (
         moodle.collect,
         marking.grade,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..build import scaffold
+from ..build import scaffold, text_sources
 from ..disk import files
 from ..model.errors import CourseError
 from ..model.master import holds_lessons
@@ -63,6 +63,20 @@ def new(
     )
 
 
+def label(assignment: Assignment) -> None:
+    """Give each cell that has none its nbgrader type, id and points, from what it holds.
+
+    Example: regcourse label seance6
+    """
+    from ..build.labelling import command
+
+    for notebook in command.label(here(), assignment):
+        say(f"{shown(notebook.path)}:{'' if notebook.changes else ' nothing to label.'}")
+        for change in notebook.changes:
+            say(f"  {change}")
+    say(f"Next: regcourse build {assignment}")
+
+
 def build(
     assignment: Annotated[str | None, typer.Argument(help="By default, all of them.")] = None,
     practice: Practice = False,
@@ -107,6 +121,8 @@ def build(
     if practice and personal and not web:
         raise CourseError("--practice and --personal are two editions: build one at a time.")
     course = here()
+    for problem in text_sources.not_converted(course, assignment):
+        say(f"Warning: {problem}")
     names = [assignment] if assignment else course.assignments()
     if not names:
         raise CourseError("source/ holds no assignment. Start one with `regcourse new`.")

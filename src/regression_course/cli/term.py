@@ -49,11 +49,14 @@ def _conclude(course: Course, master: Master, changes: "list[Change]") -> "list[
 
 def cancel(
     assignment: Assignment,
-    question: Annotated[str, typer.Argument(help="Its column in the export, such as ex2/c-redaction.")],
+    question: Annotated[
+        str,
+        typer.Argument(help="Its column in the export, such as ex2/c-redaction, or a whole exercise: ex2."),
+    ],
     drop: Annotated[bool, typer.Option("--drop", help="Take it out of the total instead.")] = False,
     reason: Reason = "",
 ) -> None:
-    """Cancel a question: all who handed in get its points, or it leaves the total.
+    """Cancel a question or an exercise: all who handed in get its points, or it leaves the total.
 
     Example: regcourse cancel seance5 ex2/c-redaction --drop
     """

@@ -14,7 +14,9 @@ from pathlib import Path, PurePosixPath
 
 from ..disk import files
 from ..disk.archives import CHECKPOINTS
+from . import conflicts
 from .course import Course
+from .errors import CourseError
 from .leaks import SEARCHED, Sources
 from .mentions import (
     NAMED,
@@ -212,6 +214,11 @@ def sort_out(course: Course, assignment: str, is_building: bool = False) -> Extr
     for name, closeness in tested.items():
         if name not in extras.included and (closeness == NAMED or name not in barred):
             extras.for_tests[name] = paths[name].read_bytes()
+    for name, content in (extras.included | extras.for_tests).items() if is_building else ():
+        if line := conflicts.conflict_line(content):
+            raise CourseError(
+                f"{assignment}/{name}, line {line}: it holds a merge conflict. {conflicts.ADVICE}"
+            )
     extras.maybe_work = {name for name in extras.for_tests if students.closeness(name) > UNMENTIONED}
     extras.unsaved = [
         name
