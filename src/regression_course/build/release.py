@@ -18,7 +18,7 @@ from ..model.master import HandedOutPools, Master, holds_lessons, source_digest
 from ..model.notebook import DataSet, Notebook
 from ..model.packages import FOR_HANDOUTS
 from ..store import structure
-from . import handout, lessons, links, pictures, pool
+from . import handout, lessons, links, numbering, pictures, pool
 from .clearing import Clearing
 from .each_notebook import Maker, each_notebook
 from .prepare import INSTRUCTIONS_ID, prepare
@@ -170,6 +170,7 @@ def build(
             built.changes = changes[built.master.assignment]
     for built in everything:
         assignment = built.master.assignment
+        built.warnings += numbering.warnings(assignment, built.master.notebooks)
         if built.pools.pools:
             formats.write(HandedOutPools.path(course, assignment), built.pools)
         if built.is_graded and has_database:
