@@ -5,11 +5,9 @@ import functools
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from msgspec.structs import replace
 from statsmodels.stats.outliers_influence import variance_inflation_factor
-from support import LESSONS, prepared, rehearser
+from support import LESSONS, prepared
 
-from regression_course.build.lessons import as_code
 from regression_tutor.text import french
 
 pytestmark = pytest.mark.slow
@@ -21,10 +19,10 @@ def lesson(prefix):
 
 @functools.cache
 def prose(prefix):
-    notebook = prepared(lesson(prefix))[0].notebook
-    notebook = replace(notebook, cells=[as_code(cell) for cell in notebook.cells])
-    outputs = rehearser("cours").rehearse(notebook).outputs.values()
-    text = " ".join(each.get("data", {}).get("text/markdown", "") for shown in outputs for each in shown)
+    source, solved = prepared(lesson(prefix))
+    shown = (each.get("data", {}) for outputs in solved.outputs.values() for each in outputs)
+    texts = [cell.released for cell in source.notebook.cells if not cell.is_code]
+    text = " ".join([*texts, *(data.get("text/markdown", "") for data in shown)])
     return " ".join(text.replace("{,}", ",").replace("−", "-").split())
 
 
