@@ -3,12 +3,18 @@
 import contextlib
 import functools
 import gettext
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
+from typing import TypeVar
 
 CATALOGUES = Path(__file__).with_name("locale")
-ORIGINAL = "en"
+ORIGINAL, UNLESS_SET = "en", "fr"
+LANGUAGE_FILE = "language.txt"  # A handout's copy of this package has it.
+_SETTING = re.compile(r"""^c\.Language\.students *= *["'](\w+)""", re.MULTILINE)
+
+Result = TypeVar("Result")
 
 
 def languages() -> list[str]:
@@ -46,6 +52,14 @@ class Audience:
         finally:
             self._language_for_now.reset(token)
 
+    def in_every_language(self, say: Callable[[], Result]) -> list[Result]:
+        """To know our own words again in a notebook that went out before the language changed."""
+        results = []
+        for language in languages():
+            with self.speaking(language):
+                results.append(say())
+        return results
+
     def gettext(self, message: str, /, **values: object) -> str:
         return catalogue(self.language).gettext(message).format(**values)
 
@@ -59,4 +73,15 @@ def N_(message: str) -> str:
     return message
 
 
-students, staff = Audience("fr"), Audience(ORIGINAL)
+def _language_here() -> str:
+    """That of the handout or, for a source notebook, of the course around it. A command sets its own."""
+    with contextlib.suppress(OSError):
+        return Path(__file__).with_name(LANGUAGE_FILE).read_text().strip()
+    with contextlib.suppress(OSError):
+        for folder in (Path.cwd(), *Path.cwd().parents):
+            if (config := folder / "nbgrader_config.py").is_file():
+                return str([UNLESS_SET, *_SETTING.findall(config.read_text("utf-8", "replace"))][-1])
+    return UNLESS_SET
+
+
+students, staff = Audience(_language_here()), Audience(ORIGINAL)

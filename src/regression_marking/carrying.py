@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from regression_language import phrases
 from regression_tutor.forms import Reading
 from regression_tutor.values import Refused
 
@@ -16,7 +17,6 @@ from .tolerance import FLOAT_NOISE
 
 MOST_VERSIONS = 8  # Of one answer. Each more is one more value that could earn a later mark by luck.
 _ROUNDED = object()  # Stands, among the student's own values, for the right one rounded as asked.
-_FROM_ROUNDED = "Ce résultat découle bien de valeurs arrondies comme demandé : vous ne perdez rien ici."
 
 Own = dict[str, Any]  # The student's own values that went into a result, by name.
 
@@ -137,7 +137,14 @@ def carried(question: Question, earlier: Earlier) -> Iterator[tuple[Any, str]]:
 
 def _message(names: list[str]) -> str:
     if not names:
-        return _FROM_ROUNDED
+        return phrases.gettext("This result does follow from values rounded as asked: you lose nothing here.")
     *others, last = names
-    source = f"vos valeurs de {', '.join(others)} et {last}" if others else f"votre valeur de {last}"
-    return f"Ce résultat découle bien de {source} : vous ne perdez rien ici."
+    if not others:
+        return phrases.gettext(
+            "This result does follow from your value of {name}: you lose nothing here.", name=last
+        )
+    return phrases.gettext(
+        "This result does follow from your values of {others} and {last}: you lose nothing here.",
+        others=", ".join(others),
+        last=last,
+    )

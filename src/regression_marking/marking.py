@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from regression_language import students
 from regression_tutor.display import notice
 from regression_tutor.session import current
 from regression_tutor.text import fill, french
@@ -21,7 +22,7 @@ _DATA = int | float | np.ndarray
 
 @dataclass(frozen=True, repr=False)
 class Score:
-    """A test cell's result: a plain float for nbgrader, French for whoever reads the copy."""
+    """A test cell's result: a plain float for nbgrader, words for whoever reads the copy."""
 
     answers: list[Marked]
 
@@ -35,7 +36,9 @@ class Score:
         lines = []
         for marked in self.answers:
             headline, colour = HEADLINES[marked.verdict.status]
-            headline = f"{french(marked.points, 2)} / {french(marked.question.points)}. {headline}"
+            headline = (
+                f"{french(marked.points, 2)} / {french(marked.question.points)}. {students.gettext(headline)}"
+            )
             lines.append(notice(colour, marked.question.name, headline, marked.explanation))
         return "".join(lines)
 
@@ -52,13 +55,15 @@ def mark(
     hints: Sequence[str] = (),
     worked: str = "",
 ) -> Score:
-    """Mark one answer, and return the score of all those that the cell's `verifier` names.
+    """Mark one answer, and return the score of all those that the cell's `check` names.
 
     docs/teacher.md describes each argument.
     """
     session = current()
     if name not in session.last_checked:
-        raise ValueError(f"mark({name!r}) must follow a verifier({name!r}) in the same cell")
+        raise ValueError(
+            f"mark({name!r}) must follow a check({name!r}) or a verifier({name!r}) in the same cell"
+        )
     kind = kind_of(session.forms[name])
     if kind.needs_cases and cases is None:
         raise ValueError(f"{name!r} is a function: give `cases`, to try it on unseen data")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from regression_language import N_, phrases
 from regression_tutor.forms import Form, Reading
 
 if TYPE_CHECKING:
@@ -21,19 +22,20 @@ Status = Literal[
 Rule = Callable[..., Any]
 Earlier = Mapping[str, "Marked"]  # The answers marked so far, by name.
 
+# By status: a message to translate when it is shown, and a colour.
 HEADLINES: dict[str, tuple[str, str]] = {
-    "right": ("Juste.", "#2a8a5b"),
-    "carried": ("Juste, compte tenu de votre réponse précédente.", "#2a8a5b"),
-    "unsupported": ("Cohérent, mais à revoir.", "#b36b00"),
-    "rounded": ("Trop arrondi.", "#b36b00"),
-    "slip": ("Erreur classique.", "#c0392b"),
-    "wrong": ("À revoir.", "#c0392b"),
-    "doubtful": ("Réponse à relire : elle n'a pas pu être lue avec certitude.", "#b36b00"),
-    "unreadable": ("Réponse illisible.", "#b36b00"),
-    "missing": ("Pas de réponse.", "#777777"),
+    "right": (N_("Right."), "#2a8a5b"),
+    "carried": (N_("Right, given your earlier answer."), "#2a8a5b"),
+    "unsupported": (N_("Consistent, but look at it again."), "#b36b00"),
+    "rounded": (N_("Rounded too much."), "#b36b00"),
+    "slip": (N_("A common mistake."), "#c0392b"),
+    "wrong": (N_("Not right."), "#c0392b"),
+    "doubtful": (N_("To be looked at: this answer could not be read with certainty."), "#b36b00"),
+    "unreadable": (N_("Unreadable answer."), "#b36b00"),
+    "missing": (N_("No answer."), "#777777"),
 }
-_UNSUPPORTED = (
-    "Ce résultat découle d'une valeur précédente qui est trop loin du compte : reprenez-la d'abord."
+_UNSUPPORTED = N_(
+    "This result follows from an earlier value that is too far off: work that one out again first."
 )
 
 
@@ -45,9 +47,16 @@ class Effort(enum.IntEnum):
     WORK = 2
 
 
+_INPUTS: dict[object, list[str]] = {}
+
+
 def inputs_of(rule: Rule) -> list[str]:
     """A rule's parameters are the names of earlier answers."""
-    return list(inspect.signature(rule).parameters)
+    code = rule.__code__ if inspect.isfunction(rule) and not vars(rule) else None
+    if code not in _INPUTS:  # A signature is slow to make, and each copy makes the same rules anew.
+        inputs = list(inspect.signature(rule).parameters)
+        return _INPUTS.setdefault(code, inputs) if code else inputs
+    return _INPUTS[code]
 
 
 @dataclass(frozen=True)
@@ -83,7 +92,9 @@ class Question:
     @property
     def pointer(self) -> str:
         """What a wrong value is told when no slip explains it."""
-        return self.hints[0] if self.hints else "Reprenez la méthode rappelée dans l'énoncé."
+        return (
+            self.hints[0] if self.hints else phrases.gettext("Go back to the method given in the statement.")
+        )
 
     def judge(self, reading: Reading, earlier: Earlier) -> "Marked":
         # A test that is run again finds later answers there too.
@@ -92,9 +103,7 @@ class Question:
             verdict = Verdict("missing")
         elif reading.state == "unreadable":
             verdict = Verdict(
-                "doubtful" if reading.doubtful else "unreadable",
-                0,
-                f"{reading.note[:1].upper()}{reading.note[1:]}.",
+                "doubtful" if reading.doubtful else "unreadable", 0, phrases.sentence(reading.note)
             )
         else:
             with np.errstate(all="ignore"):  # A warning in a test cell would make plain nbgrader give zero.
@@ -108,15 +117,19 @@ class Question:
             return verdict
         same = (each for each in mistaken if each.slip and each.slip == verdict.message and each.effort)
         if (first := next(same, None)) and not self.form.blank().options:
-            message = f"C'est la même erreur que pour {first.question.name} : elle ne compte qu'une fois."
+            message = phrases.gettext(
+                "This is the same mistake as in {name}: it counts only once.", name=first.question.name
+            )
             if not self.kind.is_no_attempt(self, value):
-                return Verdict("carried", 1, f"{message} {verdict.message}", repeats=verdict.message)
+                return Verdict(
+                    "carried", 1, phrases.joined(" ", [message, verdict.message]), repeats=verdict.message
+                )
             if first.effort is Effort.UNSURE:
                 return Verdict("unsupported", verdict.share, verdict.message)
         if self.follows:
             trusting = self.kind.judge(replace(self, least_effort=Effort.UNSURE), value, earlier)
             if trusting.share > verdict.share:
-                return Verdict("unsupported", verdict.share, _UNSUPPORTED)
+                return Verdict("unsupported", verdict.share, phrases.gettext(_UNSUPPORTED))
         return verdict
 
     def judge_sample(self, value: Any, earlier: Earlier) -> "Marked":
@@ -164,4 +177,4 @@ class Marked:
     def explanation(self) -> str:
         """The verdict's message, with the note on how the answer was typed."""
         note = self.reading.note if self.reading.state == "recorded" else ""
-        return f"{self.verdict.message} {note}".strip()
+        return phrases.joined(" ", [self.verdict.message, note])

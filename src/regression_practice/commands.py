@@ -8,17 +8,23 @@ from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 
+from regression_language import N_, students
 from regression_marking.cells import execute
-from regression_marking.question import HEADLINES
+from regression_marking.question import HEADLINES, Marked
 from regression_tutor.checking import IncompleteAnswer
-from regression_tutor.display import notice, publish_markdown
+from regression_tutor.display import labelled, notice, publish_markdown
 from regression_tutor.session import current
 
 from .exercise import EARNED, SHEET, Exercise, Key
-from .progress import CARRIED, HELPED, MASTERED, TO_REDO, Progress
+from .progress import CARRIED, HELPED, LEVELS, MASTERED, TO_REDO, Progress
 from .shell import Companion
 
 _open: list[Exercise] = []
+_HINT, _SOLUTION = "indice", "solution"  # As a student's record names the calls, whatever they typed.
+_ASKED_ELSEWHERE = {
+    _HINT: N_('Here, `hint()` was asked for `{name}`. For `{other}`, write `hint("{other}")`.'),
+    _SOLUTION: N_('Here, `solution()` was asked for `{name}`. For `{other}`, write `solution("{other}")`.'),
+}
 
 
 def _shell() -> InteractiveShell | None:
@@ -28,6 +34,7 @@ def _shell() -> InteractiveShell | None:
 
 def start(name: str) -> None:
     _open[:] = [Exercise(name)]
+    current().data_may_change = bool(_open[0].key["pool"])
     if shell := _shell():
         Companion(shell, _open[0], COMMANDS).install()
 
@@ -40,17 +47,26 @@ def _known(names: tuple[str, ...]) -> bool:
     questions = _open[0].questions
     if unknown := [name for name in names if not isinstance(name, str) or name not in questions]:
         listed = ", ".join(f'`"{name}"`' for name in questions)
-        publish_markdown(f"Donnez, entre guillemets, le nom d'une réponse : {listed}.")
+        publish_markdown(students.gettext("Give the name of an answer, in quotes: {names}.", names=listed))
     return not unknown
 
 
 def _publish_notices(lines: list[tuple[str, str, str, str]]) -> None:
-    text = "\n".join(f"{name} : {headline} {detail}".rstrip() for _, name, headline, detail in lines)
+    text = "\n".join(labelled(name, f"{headline} {detail}".rstrip()) for _, name, headline, detail in lines)
     current().publish({"text/html": "".join(notice(*line) for line in lines), "text/plain": text})
 
 
+def verdict_words(marked: Marked) -> tuple[str, str]:
+    """A headline, and the detail."""
+    status = marked.verdict.status
+    headline = N_("No answer yet.") if status == "missing" else HEADLINES[status][0]
+    # The pointer for a wrong value is the first hint, which here comes only when it is asked for.
+    detail = marked.explanation.replace(next(iter(marked.question.hints), "\0"), "").strip()
+    return students.gettext(headline), detail
+
+
 def check(*names: str) -> None:
-    """Dit si chaque réponse est juste."""
+    """Says whether each answer is right."""
     if not _known(names):
         return
     exercise = _open[0]
@@ -59,17 +75,14 @@ def check(*names: str) -> None:
     marked, lines = exercise.mark(names), []
     exercise.levels(marked)
     for name in names:
-        status = marked[name].verdict.status
-        headline, colour = HEADLINES[status]
-        # The pointer for a wrong value is the first hint, which here comes only when it is asked for.
-        detail = marked[name].explanation.replace(next(iter(marked[name].question.hints), "\0"), "").strip()
+        status, (headline, detail) = marked[name].verdict.status, verdict_words(marked[name])
         if status in ("wrong", "slip"):
-            detail += f' Pour un coup de pouce : indice("{name}").'
-        lines.append((colour, name, "Pas encore de réponse." if status == "missing" else headline, detail))
+            detail += " " + students.gettext('For a nudge: hint("{name}").', name=name)
+        lines.append((HEADLINES[status][1], name, headline, detail))
     _publish_notices(lines)
     unsolved = [line for line in lines if marked[line[1]].verdict.status not in EARNED]
     if unsolved and os.environ.get("NBGRADER_VALIDATING"):
-        raise IncompleteAnswer("\n".join(f"{name} : {headline}" for _, name, headline, _ in unsolved))
+        raise IncompleteAnswer("\n".join(labelled(name, headline) for _, name, headline, _ in unsolved))
 
 
 def _at_hand(moves_on: bool) -> str | None:
@@ -96,7 +109,7 @@ def _at_hand(moves_on: bool) -> str | None:
 
 def _chosen(command: str, name: str | None) -> str | None:
     """With no name, a call is about the answer that it was first about in this part of the notebook."""
-    exercise, is_hint = _open[0], command == "indice"
+    exercise, is_hint = _open[0], command == _HINT
     if name is not None:
         if not _known((name,)):
             return None
@@ -111,9 +124,7 @@ def _chosen(command: str, name: str | None) -> str | None:
         asked[call] = name
         exercise.progress.save(exercise.record)
     if meant and meant != name and exercise.mark((meant,))[meant].verdict.status not in EARNED:
-        publish_markdown(
-            f'Ici, `{command}()` a été demandé pour `{name}`. Pour `{meant}`, écrivez `{command}("{meant}")`.'
-        )
+        publish_markdown(students.gettext(_ASKED_ELSEWHERE[command], name=name, other=meant))
     exercise.at_hand = (name,)
     return name
 
@@ -124,53 +135,64 @@ def _call(command: str, name: str | None) -> str:
 
 
 def hint(name: str | None = None) -> None:
-    """Donne un indice de plus."""
-    if not (name := _chosen("indice", name)):
+    """Gives one more hint."""
+    if not (name := _chosen(_HINT, name)):
         return
     exercise = _open[0]
     hints = exercise.questions[name].hints
     exercise.hints_given[name] += 1
     shown = hints[: exercise.hints_given[name]]
     lines = [
-        ("#1f6fb2", name, f"Indice {rank} sur {len(hints)}.", hint) for rank, hint in enumerate(shown, 1)
+        ("#1f6fb2", name, students.gettext("Hint {rank} of {total}.", rank=rank, total=len(hints)), hint)
+        for rank, hint in enumerate(shown, 1)
     ]
     if len(shown) == len(hints):
         lines.append(
-            ("#777777", name, "Il n'y a pas d'autre indice.", f'Pour le corrigé : solution("{name}").')
+            (
+                "#777777",
+                name,
+                students.gettext("There are no more hints."),
+                students.gettext('For the worked answer: solution("{name}").', name=name),
+            )
         )
     _publish_notices(lines)
 
 
 def solution(name: str | None = None, tirage: int | None = None) -> None:
-    """Donne le corrigé, avec vos nombres. Pour le redemander sur d'autres nombres, ajoutez leur `tirage`."""
-    if not (chosen := _chosen("solution", name)):
+    """Gives the worked answer, with your numbers. To have it again on other numbers, add their number."""
+    if not (chosen := _chosen(_SOLUTION, name)):
         return
     exercise = _open[0]
     if tirage is None:
-        tirage = exercise.progress.numbers_asked.setdefault(_call("solution", name), exercise.number)
+        tirage = exercise.progress.numbers_asked.setdefault(_call(_SOLUTION, name), exercise.number)
     if tirage == exercise.number or not exercise.key["pool"]:
-        publish_markdown(f"**Corrigé de `{chosen}`**\n\n{exercise.reveal(chosen)}")
+        heading = students.gettext("**Solution for `{name}`**", name=chosen)
+        publish_markdown(f"{heading}\n\n{exercise.reveal(chosen)}")
     else:
         publish_markdown(
-            "Ce corrigé a été demandé pour d'autres nombres. "
-            f'Pour l\'avoir avec ceux-ci, écrivez `solution("{chosen}", {exercise.number})`.'
+            students.gettext(
+                "This solution was asked for on other numbers. To have it with these, write "
+                '`solution("{name}", {number})`.',
+                name=chosen,
+                number=exercise.number,
+            )
         )
 
 
 def _change_numbers(number: int, headline: str) -> None:
     exercise, namespace = _open[0], current().namespace
     if not exercise.key["pool"]:
-        publish_markdown("Cet exercice n'a qu'un jeu de données.")
+        publish_markdown(students.gettext("This exercise has only one data set."))
         return
     if number != exercise.number:
         exercise.move_to(number)
+        current().outdate_tables(students.gettext("*The numbers have changed: run this cell again.*"))
         for name in exercise.questions:
             if not callable(namespace.get(name)):
                 namespace.pop(name, None)
     namespace.update(exercise.data)
-    publish_markdown(
-        f"**{headline}** Exécutez à nouveau le notebook depuis le haut, avec vos réponses pour elles."
-    )
+    advice = students.gettext("Run the notebook again from the top, with your answers for them.")
+    publish_markdown(f"**{headline}** {advice}")
     cells = exercise.key["cells"]
     for data_cell, following in zip(cells, cells[1:], strict=False):
         if data_cell["is_data"] and following["source"].startswith("tutor."):
@@ -178,24 +200,20 @@ def _change_numbers(number: int, headline: str) -> None:
     if shell := _shell():  # Comments the call out, or running the notebook again would repeat it.
         cell = shell.history_manager.input_hist_raw[-1]  # type: ignore[union-attr]
         # With no space after the #, removing it alone leaves a line that runs wherever it stands.
-        once = re.sub(
-            r"^ ?((new_numbers|original_numbers|nouveaux_nombres|nombres_de_depart)\(\))",
-            r"#\1",
-            cell,
-            flags=re.MULTILINE,
-        )
+        names = "|".join(name for name, call in COMMANDS.items() if call in (new_numbers, original_numbers))
+        once = re.sub(rf"^ ?(({names})\(\))", r"#\1", cell, flags=re.MULTILINE)
         if once != cell:
             shell.set_next_input(once, replace=True)
 
 
 def new_numbers() -> None:
-    """Tire d'autres données pour le même exercice."""
-    _change_numbers(_open[0].another_number(), "Voici vos nouvelles données.")
+    """Draws other data for the same exercise."""
+    _change_numbers(_open[0].another_number(), students.gettext("Here are your new data."))
 
 
 def original_numbers() -> None:
-    """Revient aux données de l'énoncé."""
-    _change_numbers(SHEET, "Voici les données de départ.")
+    """Goes back to the statement's own data."""
+    _change_numbers(SHEET, students.gettext("Here are the original data."))
 
 
 def _overview() -> list[str]:
@@ -210,18 +228,29 @@ def _overview() -> list[str]:
             count = {level: len(names) for level, names in progress.by_level(key["code"]).items()}
             counts = f"{count[MASTERED]} / {len(key['code'])} | {count[HELPED]}"
             rows.append(f"| {key['title']} | {counts} | {count[CARRIED] + count[TO_REDO]} |")
-    header = ["| Dans ce dossier | Acquis | Avec le corrigé | À retravailler |", "|:--|:-:|:-:|:-:|"]
+    header = [
+        students.gettext("| In this folder | Mastered | With the solution | To work on |"),
+        "|:--|:-:|:-:|:-:|",
+    ]
     return ["", *header, *rows] if len(rows) > 1 else []
 
 
 def summary() -> None:
-    """Fait le point sur ce qui est acquis, ici et dans les autres notebooks du dossier."""
+    """Sums up what is mastered, here and in the folder's other notebooks."""
     exercise = _open[0]
     exercise.go_to(())  # After « run all », the last check is not where the student is.
     exercise.levels(exercise.mark(tuple(exercise.questions)))
     groups = exercise.progress.by_level(exercise.key["code"])
-    lines = [f"- **{level}** : `{'`, `'.join(names)}`" for level, names in groups.items() if names]
-    headline = f"**Réponses acquises : {len(groups[MASTERED])} sur {len(exercise.key['code'])}.**"
+    lines = [
+        labelled(f"- **{students.gettext(LEVELS[level])}**", f"`{'`, `'.join(names)}`")
+        for level, names in groups.items()
+        if names
+    ]
+    headline = students.gettext(
+        "**Answers mastered: {mastered} of {total}.**",
+        mastered=len(groups[MASTERED]),
+        total=len(exercise.key["code"]),
+    )
     publish_markdown("\n".join([headline, "", *lines, *_overview()]))
 
 

@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 
 from IPython.utils.capture import capture_output
 
+from regression_language import phrases
 from regression_marking.cells import execute, parse
 from regression_marking.question import Marked, Question
 from regression_tutor.forms import Reading
@@ -145,13 +146,17 @@ class Exercise:
                 marked[name] = self.questions[name].judge(Reading("missing"), {})
         return marked
 
-    def solution(self, name: str) -> str:
-        return self.questions[name].worked or f"```python\n{self.key['code'][name]}\n```"
+    def _solution(self, name: str) -> str:
+        """As the record holds it."""
+        return phrases.as_a_key(self.questions[name].worked) or f"```python\n{self.key['code'][name]}\n```"
 
     def _came_first(self, name: str, level: str) -> str:
-        if self.progress.levels.get(name) != MASTERED and self.solution(name) in self.progress.solutions_seen:
+        if (
+            self.progress.levels.get(name) != MASTERED
+            and self._solution(name) in self.progress.solutions_seen
+        ):
             level = HELPED
-        return self.progress.first.setdefault(f"{name}\n{self.solution(name)}", level)
+        return self.progress.first.setdefault(f"{name}\n{self._solution(name)}", level)
 
     def _own_code(self, name: str) -> tuple[str, set[str]]:
         """Its cell's solution without the other answers that it can do without, and those that remain."""

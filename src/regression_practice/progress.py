@@ -2,13 +2,31 @@
 
 import contextlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-MASTERED, HELPED, CARRIED = "Acquis", "Réussi avec le corrigé", "Cohérent, mais issu d'une erreur précédente"
-TO_REDO, UNTRIED = "À retravailler", "Pas encore essayé"
-LEVELS = (MASTERED, HELPED, CARRIED, TO_REDO, UNTRIED)
+from regression_language import N_
+
+MASTERED, HELPED, CARRIED, TO_REDO, UNTRIED = "mastered", "helped", "carried", "to_redo", "untried"
+LEVELS = {
+    MASTERED: N_("Mastered"),
+    HELPED: N_("Done with the solution"),
+    CARRIED: N_("Consistent, but following from an earlier mistake"),
+    TO_REDO: N_("To work on"),
+    UNTRIED: N_("Not tried yet"),
+}
+# Earlier releases stored a level by its French name.
+_EARLIER_LEVELS = {
+    "Acquis": MASTERED,
+    "Réussi avec le corrigé": HELPED,
+    "Cohérent, mais issu d'une erreur précédente": CARRIED,
+    "À retravailler": TO_REDO,
+}
+
+
+def _levels(saved: Mapping[str, str]) -> dict[str, str]:
+    return {key: _EARLIER_LEVELS.get(level, level) for key, level in dict(saved).items()}
 
 
 @dataclass
@@ -28,8 +46,13 @@ class Progress:
         """A record that is missing or damaged is an empty one."""
         try:
             saved = json.loads(path.read_bytes())
-            later = (dict(saved.get(name, ())) for name in ("first", "answer_asked", "numbers_asked"))
-            return cls(list(saved["solutions_seen"]), dict(saved["levels"]), *later)
+            later = (dict(saved.get(name, ())) for name in ("answer_asked", "numbers_asked"))
+            return cls(
+                list(saved["solutions_seen"]),
+                _levels(saved["levels"]),
+                _levels(saved.get("first", {})),
+                *later,
+            )
         except (OSError, ValueError, TypeError, KeyError):
             return cls()
 

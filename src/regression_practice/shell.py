@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 
 from IPython.core.interactiveshell import InteractiveShell
 
+from regression_language import students
 from regression_tutor.keeping import copied
 from regression_tutor.reader.statements import bound_names, parsed
 
@@ -15,10 +16,18 @@ from .exercise import Exercise
 _HOOK = "_entrainement"
 _ANSWER_LINE = re.compile(r"(?:^|;) *(?:def +(\w+)|for +([\w, ()]+) in\b|(\w[\w, ]*)[=≈])", re.MULTILINE)
 _FUNCTION_BODY = re.compile(r"^(def .*)(?:\n(?:[ \t#].*)?$)+", re.MULTILINE)
-# The course's cells that the key does not hold as they are released: a folded one may also be edited.
-_FOLDED = "# Cellule fournie"
-_PRACTICE_CELL = re.compile(r"\bentrainement\.(start|current_data)\(|regression_practice import explore")
-_DRAWS = re.compile(rf"^{_FOLDED}|tutor\.(figures|table|show)|with_sliders\(|@Drawing|explore\.")
+# The course's cells that the key does not hold as they are released.
+_START = re.compile(r"\b(entrainement|practice)\.start\(")
+_PRACTICE_CELL = re.compile(
+    r"\b(entrainement|practice)\.(start|current_data)\(|regression_practice import explore"
+)
+_DRAWS = re.compile(r"tutor\.(figures|table|show)|with_sliders\(|@Drawing|explore\.")
+
+
+def _is_folded(cell: str) -> bool:
+    """By the first words of its title, since it may have been edited."""
+    title = students.gettext("Provided cell: run it.")
+    return cell.startswith(f"# {title.partition(':')[0].rstrip()}")
 
 
 def _accepts(function: object, arguments: tuple[str, ...]) -> bool:
@@ -50,7 +59,7 @@ class Companion(ast.NodeTransformer):
         self.shell.events.register("post_run_cell", self.after_cell)
 
     def _is_provided(self, cell: str) -> bool:
-        return cell.startswith(_FOLDED) or cell.strip() in self.provided or bool(_PRACTICE_CELL.search(cell))
+        return _is_folded(cell) or cell.strip() in self.provided or bool(_PRACTICE_CELL.search(cell))
 
     def before_cell(self, info: object) -> None:
         if self not in self.shell.ast_transformers:  # Another notebook's toolbox has taken over the kernel.
@@ -60,7 +69,7 @@ class Companion(ast.NodeTransformer):
             self.reused.update(re.findall(r"\w+", cell))
             targets = " ".join(map("".join, _ANSWER_LINE.findall(_FUNCTION_BODY.sub(r"\1", cell))))
             self.exercise.enter(set(re.findall(r"\w+", targets)), set(re.findall(r"(\w+) *= *\.\.\.", cell)))
-        elif _DRAWS.search(cell) and "entrainement.start(" not in cell:
+        elif (_is_folded(cell) or _DRAWS.search(cell)) and not _START.search(cell):
             self.set_aside = {name: names[name] for name in self.reused & given.keys() & names.keys()}
             names.update({name: copied(given[name]) for name in self.set_aside})
 

@@ -3,7 +3,9 @@
 import os
 import textwrap
 
-from .display import notice
+from regression_language import students
+
+from .display import labelled, notice
 from .forms import Reading
 from .identifier import IDENTIFIER
 from .personal import identifier_has_changed
@@ -15,11 +17,6 @@ GREY, AMBER, BLUE = "#9e9e9e", "#e08a00", "#1f6fb2"
 LONGEST_QUOTE, MOST_QUOTES = 70, 5
 VALIDATE_WIDTH = 80  # nbgrader cuts longer lines short.
 Line = tuple[str, str, str, str]  # What it is about, a colour, a headline and the detail.
-_STALE_DATA = (
-    AMBER,
-    "il a changé depuis l'affichage de vos données.",
-    "Exécutez à nouveau tout le notebook : vos réponses seront corrigées avec les nouvelles données.",
-)
 
 
 class IncompleteAnswer(Exception):
@@ -32,30 +29,41 @@ class IncompleteAnswer(Exception):
 
 def _describe(reading: Reading) -> tuple[str, str, str]:
     if reading.state == "missing":
-        return GREY, "réponse manquante.", "Donnez une valeur à ce nom, puis exécutez sa cellule."
+        return (
+            GREY,
+            students.gettext("answer missing."),
+            students.gettext("Give this name a value, then run its cell."),
+        )
     if reading.state == "unreadable":
-        return AMBER, "réponse illisible", f"car {reading.note}."
-    return BLUE, "réponse enregistrée", f"({reading.text}). {reading.note}".rstrip()
+        return (
+            AMBER,
+            students.gettext("answer unreadable"),
+            students.gettext("because {reason}.", reason=reading.note),
+        )
+    return BLUE, students.gettext("answer recorded"), f"({reading.text}). {reading.note}".rstrip()
 
 
 def _left_aside(session: Session, readings: dict[str, Reading]) -> list[Line]:
     if session.lines is None:
         return []
     unread = unread_passages(readings, session.lines.cells, session.forms)[:MOST_QUOTES]
-    advice = "Ici, seule la valeur donnée à chaque nom est lue ; une explication va dans « Votre réponse »."
+    advice = students.gettext(
+        "Here, only the value given to each name is read; an explanation goes under “Your answer”."
+    )
     lines = [
         (
             textwrap.shorten(text, LONGEST_QUOTE, placeholder="…"),
             AMBER,
-            "non lu.",
+            students.gettext("not read."),
             advice * (text is unread[-1]),
         )
         for text in unread
     ]
-    to_write = "Double-cliquez sur « Votre réponse », écrivez, puis enregistrez le notebook."
+    to_write = students.gettext("Double-click on “Your answer”, write, then save the notebook.")
     blanks = blank_written_answers(readings, session.forms)
     return lines + [
-        (heading or "texte", GREY, "réponse rédigée encore vide.", to_write) for heading in blanks
+        (heading or students.gettext("text"), GREY, students.gettext("written answer still blank."), to_write)
+        for heading in blanks
     ]
 
 
@@ -72,7 +80,12 @@ def check(*names: str) -> None:
     lacking = [line for line in lines if readings[line[0]].state != "recorded"]
     lines += _left_aside(session, readings)
     if identifier_has_changed(session):
-        lines.append((IDENTIFIER, *_STALE_DATA))
+        advice = students.gettext(
+            "Run the whole notebook again: your answers will be marked on the new data."
+        )
+        lines.append(
+            (IDENTIFIER, AMBER, students.gettext("it has changed since your data were shown."), advice)
+        )
     session.publish(
         {
             "text/html": "".join(notice(colour, name, *words) for name, colour, *words in lines),
@@ -85,4 +98,4 @@ def check(*names: str) -> None:
 
 
 def _as_text(lines: list[Line]) -> str:
-    return "\n".join(f"{name} : {' '.join(words)}" for name, _, *words in lines)
+    return "\n".join(labelled(name, " ".join(words)) for name, _, *words in lines)

@@ -5,13 +5,15 @@ import json
 from pathlib import Path
 from typing import Any
 
+from regression_language import N_, students
+
 from .display import show
 from .identifier import IDENTIFIER
 from .session import Session, current
 from .values import decode
 
 DATA_FOLDER = "donnees"
-_OUTDATED = "*Votre identifiant a changé : exécutez à nouveau cette cellule pour voir vos données.*"
+_OUTDATED = N_("*Your identifier has changed: run this cell again to see your data.*")
 
 
 def normalised(identifier: object) -> str:
@@ -33,16 +35,18 @@ def personal_data(notebook: str, identifier: object) -> dict[str, Any]:
     number = draw_number(identifier, notebook, len(pool))
     session = current()
     if identifier_has_changed(session):
-        for table in filter(None, session.tables):
-            table.update({"text/markdown": _OUTDATED, "text/plain": _OUTDATED}, raw=True)
-        session.tables.clear()
-    session.data_shown_for = normalised(identifier)
+        session.outdate_tables(students.gettext(_OUTDATED))
+    session.data_shown_for, session.data_may_change = normalised(identifier), True
     show(
-        "**Vos** données sont prêtes : exécutez la cellule suivante pour les afficher. "
-        "Vérifiez votre identifiant : c'est lui qui les détermine."
+        students.gettext(
+            "**Your** data are ready: run the next cell to show them. Check your identifier: "
+            "it is what picks them."
+        )
         if number
-        else "**Identifiant manquant : les données ci-dessous ne sont pas les vôtres.** "
-        "Écrivez-le dans la cellule précédente, puis exécutez à nouveau tout le notebook."
+        else students.gettext(
+            "**No identifier: the data below are not yours.** Write it in the cell above, "
+            "then run the whole notebook again."
+        )
     )
     return {name: decode(value) for name, value in pool[number].items()}
 

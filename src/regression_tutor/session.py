@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from regression_language import phrases
+
 from .forms import Form, Reading
 from .typed import AnswerLines
 from .values import Refused, call_quietly, decode, encode
@@ -24,7 +26,8 @@ class Session:
     lines: AnswerLines | None = field(default=None, kw_only=True)  # Only in a kernel.
     # The notebook's variables at its first check. Unknown in a kernel, which has the student's too.
     data_names: list[str] = field(default_factory=list, kw_only=True)
-    tables: list[Any] = field(default_factory=list, kw_only=True)  # Shown for the identifier below.
+    tables: list[Any] = field(default_factory=list, kw_only=True)  # Shown of the present data.
+    data_may_change: bool = field(default=False, kw_only=True)
     data_shown_for: str | None = field(default=None, kw_only=True)  # An identifier of the personal edition.
 
     def encoded(self, name: str) -> Any:
@@ -42,16 +45,29 @@ class Session:
 
     def read(self, name: str) -> Reading:
         if name not in self.forms:
-            raise Refused(f"« {name} » n'est pas une réponse attendue : exécutez la première cellule.")
+            raise Refused(
+                phrases.gettext("“{name}” is not one of the answers expected: run the first cell.", name=name)
+            )
         return self.forms[name].read(self.fetch(name))
 
     def publish(self, bundle: dict[str, Any], metadata: dict[str, object] | None = None) -> None:
         from IPython.display import display
 
-        if self.data_shown_for is not None and "text/markdown" in bundle:
-            self.tables.append(display(bundle, raw=True, metadata=metadata, display_id=True))
+        display(bundle, raw=True, metadata=metadata)
+
+    def publish_data(self, bundle: dict[str, Any]) -> None:
+        from IPython.display import display
+
+        if self.lines and self.data_may_change:
+            self.tables.append(display(bundle, raw=True, display_id=True))
         else:
-            display(bundle, raw=True, metadata=metadata)
+            self.publish(bundle)
+
+    def outdate_tables(self, notice: str) -> None:
+        """A statement or a table must never stay on screen with other numbers than the student's."""
+        for table in filter(None, self.tables):
+            table.update({"text/markdown": notice, "text/plain": notice}, raw=True)
+        self.tables.clear()
 
 
 _sessions = [Session()]

@@ -10,9 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from regression_language import students
+from regression_language import phrases, students
 
 LONGEST_ROW_SHOWN = 12
+_IN_MATHS = str.maketrans(
+    {",": "{,}", "−": "-", phrases.POINT: phrases.POINT_IN_MATHS, phrases.COMMA: phrases.COMMA_IN_MATHS}
+)
 
 
 def simplified(text: str) -> str:
@@ -21,28 +24,33 @@ def simplified(text: str) -> str:
 
 
 def decimal_mark() -> str:
-    return students.gettext("0.5")[1]
+    return phrases.decimal_mark(students.language)
 
 
 def row_separator() -> str:
-    return " ; " if decimal_mark() == "," else ", "
+    return phrases.worded(phrases.COMMA)
 
 
-def french(value: Any, decimals: int = 4) -> str:
-    """A number or a row of numbers as the students write it: `0,5 ; 2` in French, `0.5, 2` in English."""
+def written(value: Any, decimals: int = 4) -> str:
+    """`french` as a phrase, for a text that may be kept."""
     if isinstance(value, str):
         return value
     if not isinstance(value, float | int) and np.ndim(value):
         items = np.ravel(value)
-        shown = [french(item, decimals) for item in items[:LONGEST_ROW_SHOWN]]
+        shown = [written(item, decimals) for item in items[:LONGEST_ROW_SHOWN]]
         if len(items) > LONGEST_ROW_SHOWN:
             shown.append("…")
-        return row_separator().join(shown)
-    return _with_a_point(float(value), decimals).replace(".", decimal_mark())
+        return phrases.joined(phrases.COMMA, shown)
+    return phrases.Phrase(_digits(float(value), decimals))
+
+
+def french(value: Any, decimals: int = 4) -> str:
+    """A number or a row of numbers as the students write it: `0,5 ; 2` in French, `0.5, 2` in English."""
+    return phrases.worded(phrases.stored(written(value, decimals)))
 
 
 @functools.lru_cache(maxsize=4096)  # A class gives the same few numbers.
-def _with_a_point(number: float, decimals: int) -> str:
+def _digits(number: float, decimals: int) -> str:
     if math.isnan(number):
         return "…"
     if abs(number) >= 1e12:
@@ -50,7 +58,7 @@ def _with_a_point(number: float, decimals: int) -> str:
     else:
         text = f"{round(number, decimals) + 0.0:.{decimals}f}"
         text = text.rstrip("0").rstrip(".") if decimals else text
-    return text.replace("-", "−")
+    return text.replace(".", phrases.POINT).replace("-", "−")
 
 
 def points(value: float) -> str:
@@ -63,16 +71,16 @@ def points(value: float) -> str:
 
 
 def _term(value: float) -> str:
-    text = french(value)
-    return f"({text})" if text.startswith("−") else text
+    text = written(value)
+    return phrases.joined("", ["(", text, ")"]) if text.startswith("−") else text
 
 
 def _plus(values: Iterable[float]) -> str:
-    return " + ".join(_term(value) for value in values)
+    return phrases.joined(" + ", map(_term, values))
 
 
 def _squares(values: Iterable[float]) -> str:
-    return " + ".join(f"{_term(value)}^2" for value in values)
+    return phrases.joined(" + ", (phrases.joined("", [_term(value), "^2"]) for value in values))
 
 
 @functools.lru_cache(maxsize=1024)
@@ -80,19 +88,15 @@ def _compiled(expression: str) -> CodeType:
     return compile(expression.strip(), "<string>", "eval")
 
 
-def _as_maths(text: str) -> str:
-    if decimal_mark() == ",":
-        return text.replace(",", "{,}").replace("−", "-").replace(" ; ", r"\ ;\ ")
-    return text.replace("−", "-").replace(", ", r",\ ")
-
-
 def fill(template: str, values: Mapping[str, Any]) -> str:
     """Replace each `<<expression>>` of the teacher's Markdown by its value, in or out of `$…$`."""
-    scope = {"term": _term, "plus": _plus, "squares": _squares, "french": french, **values}
+    scope = {"term": _term, "plus": _plus, "squares": _squares, "french": written, **values}
+    if scope["french"] is french:  # The notebook imported it.
+        scope["french"] = written
 
     def replace(match: re.Match[str]) -> str:
-        text = french(eval(_compiled(match[1]), scope))
+        text = phrases.stored(written(eval(_compiled(match[1]), scope)))
         in_maths = len(re.findall(r"\$+", template[: match.start()])) % 2
-        return _as_maths(text) if in_maths else text
+        return text.replace(" ; ", r"\ ;\ ").translate(_IN_MATHS) if in_maths else text
 
-    return re.sub(r"<<(.+?)>>", replace, template)
+    return phrases.restored(re.sub(r"<<(.+?)>>", replace, template))

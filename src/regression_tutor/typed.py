@@ -2,8 +2,12 @@
 
 import ast
 import contextlib
+import sys
+import traceback
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
+
+from regression_language import N_, phrases, students
 
 from .forms import Form
 from .identifier import identifier_in, with_quotes
@@ -14,14 +18,18 @@ from .reader.statements import bound_names
 from .values import CARET_IS_NO_POWER, LOST_NAMES, Doubt, Refused, Unreadable, failure
 
 _SHOWS_DATA = ("tutor.figures.", "tutor.table", "tutor.show", "explore.")
-_DATA_CHANGED = (
-    "Cet affichage est impossible : une donnée de l'énoncé a sans doute changé de valeur. "
-    "Exécutez à nouveau la cellule des données, puis celle-ci."
+_DATA_CHANGED = N_(
+    "This cannot be shown: one of the statement's data has probably been given "
+    "another value. Run the data cell again, then this one."
 )
 
 
 def _hook_call(method: str, *arguments: ast.expr) -> ast.Call:
     return ast.Call(ast.Attribute(ast.Name(HOOK, ast.Load()), method, ast.Load()), list(arguments), [])
+
+
+def _on_line(reason: object, line: int) -> str:
+    return phrases.gettext("{reason} (line {line} of the cell)", reason=reason, line=line)
 
 
 def _within(context: ast.Call, statement: ast.stmt) -> ast.stmt:
@@ -101,7 +109,7 @@ class AnswerLines:
         try:
             yield
         except Exception as error:
-            print(f"{_DATA_CHANGED} ({type(error).__name__})")
+            print(f"{students.gettext(_DATA_CHANGED)} ({type(error).__name__})")
 
     @contextlib.contextmanager
     def guard(self, bound: str, has_caret: bool) -> Iterator[None]:
@@ -115,17 +123,23 @@ class AnswerLines:
                     self.namespace[name] = Unreadable(cause.reason, not isinstance(error, ArithmeticError))
                 elif cause.doubtful:
                     self.namespace.setdefault(LOST_NAMES, {})[name] = cause
-            self.shell.showtraceback(exception_only=True)
+            if sys.platform == "emscripten":  # In JupyterLite, a traceback stops *Run All*.
+                print("".join(traceback.format_exception_only(error)), end="", file=sys.stderr)
+            else:
+                self.shell.showtraceback(exception_only=True)
         else:
             if has_caret:
                 name = bound.split()[0]
-                self._notes[name] = self.namespace[name], f"Attention : {CARET_IS_NO_POWER}."
+                self._notes[name] = (
+                    self.namespace[name],
+                    phrases.gettext("Careful: {warning}.", warning=phrases.gettext(CARET_IS_NO_POWER)),
+                )
 
     def read(self, name: str, text: str, line: int) -> Any:
         try:
             value, note = TypedLine(self.forms[name], text, self.namespace).read()
         except Refused as refusal:
-            return Unreadable(f"{refusal} (ligne {line} de la cellule)", isinstance(refusal, Doubt))
+            return Unreadable(_on_line(refusal, line), isinstance(refusal, Doubt))
         self._notes[name] = value, note
         return value
 
@@ -134,18 +148,20 @@ class AnswerLines:
 
     def compared(self, line: int) -> Unreadable:
         return Unreadable(
-            f"== compare deux valeurs : écrivez un seul signe = (ligne {line} de la cellule)", True
+            _on_line(phrases.gettext("== compares two values: write a single = sign"), line), True
         )
 
     def faulty(self, names: list[str], code: str, line: int) -> None:
         """Stands for a statement that is not Python, and raises its error."""
-        error = SyntaxError("invalid syntax", ("<cellule>", line, 1, code))
+        error = SyntaxError("invalid syntax", ("<cell>", line, 1, code))
         try:
-            compile("\n" * (line - 1) + code, "<cellule>", "exec")
+            compile("\n" * (line - 1) + code, "<cell>", "exec")
         except SyntaxError as found:
             error = found
         except (ValueError, RecursionError, MemoryError):
             pass
-        reason = f"Python ne comprend pas la ligne {error.lineno or line} de la cellule (erreur de syntaxe)"
+        reason = phrases.gettext(
+            "Python does not understand line {line} of the cell (syntax error)", line=error.lineno or line
+        )
         self.namespace.update(dict.fromkeys(names, Unreadable(reason, True)))
         raise error

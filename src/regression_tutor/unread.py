@@ -8,14 +8,16 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from regression_language import N_, students
+
 from .forms import Form, Reading
 from .names import is_a_check
 from .reader.passages import Passage, feeding, passages, without_prompts
 from .text import simplified
 
 MOST_NOTEBOOKS_OPENED = 30
-WRITTEN_STUB = "*Votre réponse : double-cliquez ici, et remplacez cette ligne.*"
-_STUBS = ("", simplified(WRITTEN_STUB), "votrereponse", "youranswerhere")
+WRITTEN_STUB = N_("*Your answer: double-click here, and replace this line.*")
+_STUBS = ("", "votrereponse", "youranswer", "youranswerhere")
 
 
 def _cells_of(names: Collection[str], cells: Sequence[str]) -> list[str]:
@@ -27,13 +29,19 @@ def _cells_of(names: Collection[str], cells: Sequence[str]) -> list[str]:
     return list(dict.fromkeys([*latest, *cells[-1:]]))
 
 
+def prompts_of(forms: Collection[Form]) -> list[str]:
+    """The comments that a handout may have around their blanks, whatever its language."""
+
+    def prompts() -> list[str]:
+        prompted = (form for form in forms if form.prompt())
+        return [line for form in prompted for line in (f"# {form.prompt()}", *form.prompt_above())]
+
+    return [line for lines in students.in_every_language(prompts) for line in lines]
+
+
 def _own_text(cell: str, forms: Mapping[str, Form]) -> str:
     """Less the prompts beside its blanks, and the description of its function."""
-    prompts = [f"# {form.prompt()}" for form in forms.values() if form.prompt()]
-    listed = (
-        line for each in prompts for line in f"# Au choix :{each[1:]}".replace(", ", ",\n# ").splitlines()
-    )
-    return without_prompts(re.sub(r'(?<=:\n)( +)""".*"""', r"\1pass", cell), [*prompts, *listed])
+    return without_prompts(re.sub(r'(?<=:\n)( +)""".*"""', r"\1pass", cell), prompts_of(forms.values()))
 
 
 def _is_worth_telling(passage: Passage, readings: Mapping[str, Reading]) -> bool:
@@ -82,6 +90,7 @@ def _saved_cells(forms: Collection[str]) -> list[dict[str, Any]]:
 def blank_written_answers(names: Collection[str], forms: Collection[str]) -> Iterator[str]:
     """The headings of those that stand above the next check."""
     cells, heading, is_past = _saved_cells(forms), "", False
+    stubs = {*_STUBS, *students.in_every_language(lambda: simplified(students.gettext(WRITTEN_STUB)))}
     for cell, following in zip(cells, [*cells[1:], None], strict=False):
         source, settings = cell["source"], cell.get("metadata", {}).get("nbgrader", {})
         heading = next(iter(re.findall(r"(?m)^## +([^(\n]*\)?[^(\n]*)", source)[-1:]), heading).strip()
@@ -91,5 +100,5 @@ def blank_written_answers(names: Collection[str], forms: Collection[str]) -> Ite
             is_past = all(f'"{name}"' in source for name in names)
         is_answered_below = following is not None and "nbgrader" not in following.get("metadata", {})
         is_written = settings.get("solution") and cell.get("cell_type") == "markdown"
-        if is_written and simplified(source) in _STUBS and not is_answered_below:
+        if is_written and simplified(source) in stubs and not is_answered_below:
             yield heading

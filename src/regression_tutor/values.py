@@ -15,12 +15,15 @@ from typing import Any
 
 import numpy as np
 
+from regression_language import N_, phrases, students
+
 MOST_ITEMS = 200_000
 DEEPEST_NESTING = 30  # Far beyond any answer, and far within what Python can recurse into.
-LONGEST_REASON = 400
+LONGEST_REASON, LONGEST_STORED_REASON = 400, 2000
 MOST_RETRIES = 15  # Of a function, with pandas objects: every way to give it four arrays.
 LOST_NAMES = "_tutor_lost"  # In a notebook's variables: the names that a failed import left unset, and why.
-CARET_IS_NO_POWER = "en Python, ^ n'est pas une puissance : écrivez ** à sa place, comme dans x**2"
+CARET_IS_NO_POWER = N_("in Python, ^ is no power: write ** in its place, as in x**2")
+NO_KEYBOARD = N_("input() waits for an entry, but nobody is at the keyboard during marking")
 
 
 class Noted:
@@ -70,7 +73,7 @@ class Unreadable:
     doubtful: bool = False
 
     def __repr__(self) -> str:
-        return f"<illisible : {self.reason}>"
+        return students.gettext("<unreadable: {reason}>", reason=self.reason)
 
     def refusal(self) -> "Refused":
         return (Doubt if self.doubtful else Refused)(self.reason)
@@ -109,20 +112,24 @@ def explain(error: BaseException) -> str:
     if isinstance(error, Refused):
         return str(error)
     if type(error).__name__ == "StdinNotImplementedError":
-        return "input() attend une saisie, or personne n'est au clavier pendant la correction"
+        return phrases.gettext(NO_KEYBOARD)
     if isinstance(error, NameError) and error.name:
-        return f"le nom « {error.name} » est inconnu (NameError)"
+        return phrases.gettext("the name “{name}” is unknown (NameError)", name=error.name)
     if isinstance(error, ModuleNotFoundError):
-        return f"la bibliothèque {error.name} n'est pas installée"
+        return phrases.gettext("the library {name} is not installed", name=error.name)
     if isinstance(error, TypeError) and any(sign in str(error) for sign in ("bitwise_xor", "for ^", "xor'")):
-        return CARET_IS_NO_POWER
+        return phrases.gettext(CARET_IS_NO_POWER)
     if isinstance(error, ZeroDivisionError):
-        return "le calcul fait une division par zéro"
+        return phrases.gettext("the calculation divides by zero")
     if isinstance(error, TypeError) and "is not callable" in str(error):
-        return "une valeur est utilisée comme une fonction : un signe * manque, ou un nom a été redéfini"
+        return phrases.gettext("a value is used as a function: a * sign is missing, or a name was redefined")
     if _uses_no_answer(error):
-        return "le calcul utilise une réponse précédente qui est manquante ou illisible"
-    return f"le calcul s'arrête sur une erreur ({type(error).__name__} : {str(error)[:200]})"
+        return phrases.gettext("the calculation uses an earlier answer that is missing or unreadable")
+    return phrases.gettext(
+        "the calculation stops on an error ({kind}: {message})",
+        kind=type(error).__name__,
+        message=phrases.cut(str(error), 200),
+    )
 
 
 def failure(error: BaseException, namespace: Mapping[str, Any]) -> Unreadable:
@@ -155,11 +162,15 @@ def _encode_axes(panels: Sequence[Any]) -> dict[str, Any]:
     return {"plot": [[np.asarray(points, dtype=float).tolist() for points in series], labelled]}
 
 
+def _no_answer(kind: str) -> str:
+    return phrases.gettext("an object of type {kind} is no answer", kind=kind)
+
+
 def _encode(value: Any) -> Any:
     if value is ...:
         return {"blank": None}
     if isinstance(value, Unreadable):
-        return {"doubtful" if value.doubtful else "unreadable": value.reason}
+        return {"doubtful" if value.doubtful else "unreadable": phrases.stored(value.reason)}
     if isinstance(value, _NotedNumber) and value.before_rounding is not None:
         return {"rounded": [value.before_rounding, float(value)]}
     if isinstance(value, np.generic):
@@ -205,20 +216,25 @@ def _encode(value: Any) -> Any:
         return float(value)
     # A set or a complex number is what Python makes of `{1, 2}` or `1.5j`: an attempt.
     tag = "doubtful" if isinstance(value, set | complex | Iterator) else "unreadable"
-    return {tag: f"un objet de type {type(value).__name__} n'est pas une réponse"}
+    return {tag: phrases.stored(_no_answer(type(value).__name__))}
 
 
 def encode(value: object, note: str = "") -> Any:
     """The value as JSON data, with the note on how it was read."""
     try:
-        return {"noted": [_encode(value), note]} if note else _encode(value)
+        return {"noted": [_encode(value), phrases.stored(note)]} if note else _encode(value)
     except (OverflowError, RecursionError):
-        return {"unreadable": "cette valeur est trop grande"}
+        return _encode(Unreadable(phrases.gettext("this value is too large")))
 
 
 def _text(content: object) -> str:
     """JSON can hold half of a surrogate pair, which no file or database takes."""
     return str(content).encode(errors="replace").decode()
+
+
+def reason_in(content: object) -> str:
+    """Of a stored text that a student's process or notebook gave."""
+    return phrases.cut(phrases.restored(_text(content)[:LONGEST_STORED_REASON]), LONGEST_REASON)
 
 
 def _decode(data: Any, function: Callable[..., Any] | None, depth: int) -> Any:
@@ -238,13 +254,13 @@ def _decode(data: Any, function: Callable[..., Any] | None, depth: int) -> Any:
         case "blank":
             return ...
         case "noted":
-            return _noted(_decode(content[0], function, depth + 1), _text(content[1])[:LONGEST_REASON])
+            return _noted(_decode(content[0], function, depth + 1), reason_in(content[1]))
         case "rounded":
             return rounded_from(content[0], float(content[1]))
         case "tuple":
             return tuple(inner(item) for item in content)
         case "set":
-            return Unordered("un objet de type set n'est pas une réponse", True, tuple(map(inner, content)))
+            return Unordered(_no_answer("set"), True, tuple(map(inner, content)))
         case "dict":
             return {inner(key): inner(item) for key, item in content}
         case "array":
@@ -263,8 +279,8 @@ def _decode(data: Any, function: Callable[..., Any] | None, depth: int) -> Any:
         case "plot":
             return Plot([np.array(xy, dtype=float).reshape(-1, 2) for xy in content[0]], bool(content[1]))
         case "function":
-            return function or Unreadable("une fonction a été donnée à la place de son résultat")
-    return Unreadable(_text(content)[:LONGEST_REASON], kind == "doubtful")
+            return function or Unreadable(phrases.gettext("a function was given in place of its result"))
+    return Unreadable(reason_in(content), kind == "doubtful")
 
 
 def decode(data: Any, function: Callable[..., Any] | None = None) -> Any:
@@ -272,7 +288,7 @@ def decode(data: Any, function: Callable[..., Any] | None = None) -> Any:
     try:
         return _decode(data, function, 0)
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
-        return Unreadable("cette valeur ne peut pas être lue")
+        return Unreadable(phrases.gettext("this value cannot be read"))
 
 
 def _as_pandas(arguments: Sequence[Any], namespace: Mapping[str, Any]) -> Iterator[list[Any]]:

@@ -4,6 +4,8 @@ import json
 import time
 from collections.abc import Mapping
 
+from regression_language import phrases
+
 from .forms import Reading
 from .session import Session
 
@@ -16,6 +18,6 @@ def saved_check(session: Session, readings: Mapping[str, Reading]) -> dict[str, 
     for name, reading in readings.items():
         # As text, since NaN is not JSON that every editor keeps.
         if reading.state == "recorded" and len(value := json.dumps(session.encoded(name))) <= LONGEST_VALUE:
-            answers[name] = {"value": value, "text": reading.text}
+            answers[name] = {"value": value, "text": phrases.stored(reading.text)}
     # Execution counts start again with the kernel, so only the clock tells which check came last.
     return {KEY: {"time": time.time(), "answers": answers}}

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from regression_language import students
+
 from ..disk import files
 from ..model.course import Course
 
@@ -22,7 +24,7 @@ class FigureCache:
         return cls(folder)
 
     def picture(self, description: str, render: Callable[[], bytes]) -> bytes:
-        path = self.folder / f"{files.digest(description)[:32]}.png"
+        path = self.folder / f"{files.digest(description, students.language)[:32]}.png"
         with contextlib.suppress(OSError):
             return path.read_bytes()
         png = render()

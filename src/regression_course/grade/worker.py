@@ -15,6 +15,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from regression_language import students
+
 from ..disk import files
 from ..disk.archives import CHECKPOINTS, TooLarge, Unpacker
 from ..disk.digests import folder_digest
@@ -50,6 +52,7 @@ class Setup:
     students_own: list[str]  # the data files of which a student's version counts
     ignore: list[str]
     confined: bool
+    language: str = field(default_factory=lambda: students.language)
 
     @classmethod
     def of(cls, course: Course, master: Master, confined: bool) -> "Setup":
@@ -79,7 +82,7 @@ class Worker:
     """Its methods import NumPy, once the number of its threads is set. The command itself never does."""
 
     def __init__(self, setup: Setup) -> None:
-        self.setup = setup
+        self.setup, students.usual_language = setup, setup.language
         imports = [
             worth_preloading((cell.source for cell in notebook.cells if cell.is_code), setup.extras.names)
             for notebook in setup.master.notebooks
@@ -91,14 +94,13 @@ class Worker:
         """Left until the first job, which may never come."""
         from regression_tutor import canvas
 
-        from ..running.deferred import with_deferred_imports
         from .recognise.inventory import Recogniser
 
         canvas.shelf = figures.picture
         self.recogniser = Recogniser(self.setup.master, self.setup.source.parent)
         # What the trusted cells need is loaded while the templates start, and not after them.
         cells = (cell for each in self.setup.master.notebooks if each.guided for cell in each.cells)
-        trusted = (with_deferred_imports(cell.source) for cell in cells if cell.is_code and not cell.is_work)
+        trusted = (cell.source for cell in cells if cell.is_code and not cell.is_work)
         for module in worth_preloading(trusted, self.setup.extras.names):
             with contextlib.suppress(Exception):  # The cell that imports it will say why.
                 importlib.import_module(module)

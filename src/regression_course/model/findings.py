@@ -1,6 +1,11 @@
-"""What grading found in one student's notebook."""
+"""What grading found in one student's notebook.
+
+Our own words in it are phrases: they are stored in no language, and are in the students' once it is read.
+"""
 
 import msgspec
+
+from regression_language import phrases, staff
 
 from .notices import Notice
 
@@ -25,6 +30,10 @@ class Answer(msgspec.Struct, omit_defaults=True, gc=False):
     is_doubtful: bool = False  # Its points do not count until a person has seen it.
     typed: str = ""  # If so, the student's lines that concern it.
 
+    def __post_init__(self) -> None:
+        texts = self.given, self.message, self.explanation, self.right, self.worked
+        self.given, self.message, self.explanation, self.right, self.worked = map(phrases.worded, texts)
+
 
 class Referral(msgspec.Struct, omit_defaults=True):
     """One look by a person: a part, with any other that hangs on the same doubt."""
@@ -33,6 +42,10 @@ class Referral(msgspec.Struct, omit_defaults=True):
     text: str  # as Markdown
     reasons: list[Notice]
     pictures: list[str] = []
+
+    def __post_init__(self) -> None:
+        self.text = phrases.worded(self.text)
+        self.reasons = [Notice(each.code, tuple(map(phrases.worded, each.values))) for each in self.reasons]
 
 
 class Option(msgspec.Struct, frozen=True):
@@ -47,8 +60,11 @@ class Option(msgspec.Struct, frozen=True):
         return self.file, self.data.code if self.data else ""
 
     def __str__(self) -> str:
-        on_data = f" on {self.data}" if self.data else ""
-        return f"Mark {self.file}{on_data}" if self.file else "Count it as not handed in"
+        if not self.file:
+            return staff.gettext("Count it as not handed in")
+        if self.data:
+            return staff.gettext("Mark {file} on {data}", file=self.file, data=self.data)
+        return staff.gettext("Mark {file}", file=self.file)
 
 
 class Record(msgspec.Struct, omit_defaults=True):
@@ -69,6 +85,10 @@ class Record(msgspec.Struct, omit_defaults=True):
     differences: str = ""  # between its first version and each other, as a diff
     chosen: Option | None = None  # the one that it was graded on
     worth_retrying: bool = False  # the cause may lie with the grader's machine
+
+    def __post_init__(self) -> None:
+        for texts in (self.texts, self.texts_alone, self.printed, self.models):
+            texts.update({key: phrases.worded(text) for key, text in texts.items()})
 
     @property
     def is_unsettled(self) -> bool:
@@ -91,7 +111,7 @@ class Record(msgspec.Struct, omit_defaults=True):
         return self.evidence if cell == WHOLE else self.fingerprints.get(cell)
 
     def to_json(self) -> str:
-        return msgspec.json.encode(self).decode()
+        return msgspec.json.encode(self, enc_hook=phrases.stored).decode()
 
 
 class Decision(msgspec.Struct):

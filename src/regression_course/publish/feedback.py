@@ -1,4 +1,4 @@
-"""One French page per student."""
+"""One page per student, in their language."""
 
 import base64
 import datetime
@@ -8,6 +8,9 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from markupsafe import Markup, escape
+
+from regression_language import students
 from regression_marking.question import HEADLINES
 
 from ..disk import files
@@ -40,6 +43,11 @@ class Written:
     for_moodle: FeedbackZips = field(default_factory=FeedbackZips)
 
 
+def _gettext(message: str, /, **values: object) -> Markup:
+    """The message is HTML, and its values are text."""
+    return Markup(students.gettext(message, **{name: escape(value) for name, value in values.items()}))
+
+
 class _PageWriter:
     def __init__(self, course: Course, master: Master, solutions: bool, is_open: bool) -> None:
         """`is_open`: someone may still hand in."""
@@ -56,7 +64,16 @@ class _PageWriter:
 
     def _date(self, moment: datetime.datetime) -> str:
         local = local_time(self.course, moment)
-        return f"{local:%d/%m/%Y} à {local.hour}\u00a0h\u00a0{local:%M (%Z)}"
+        day, month, year, minute, zone = f"{local:%d %m %Y %M %Z}".split(" ", 4)
+        return students.gettext(
+            "{year}-{month}-{day} at {hour}:{minute} ({zone})",
+            day=day,
+            month=month,
+            year=year,
+            hour=local.hour,
+            minute=minute,
+            zone=zone,
+        )
 
     def page(self, standing: Standing) -> bytes:
         pictures = self.course.of_student("autograded", standing.person.id, self.master.assignment) / PICTURES
@@ -66,6 +83,9 @@ class _PageWriter:
             return f"data:image/{name.rpartition('.')[2]};base64,{base64.b64encode(content).decode()}"
 
         page = TEMPLATES.get_template("feedback.html").render(
+            _=_gettext,
+            ngettext=lambda *messages: Markup(students.ngettext(*messages)),
+            language=students.language,
             master=self.master,
             standing=standing,
             copies=[

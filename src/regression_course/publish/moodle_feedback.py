@@ -6,6 +6,8 @@ from pathlib import Path
 
 from markupsafe import escape
 
+from regression_language import students
+
 from ..collect.moodle import feedback_file_name
 from ..disk import files
 from ..model.course import Course
@@ -58,11 +60,13 @@ def write_zips(course: Course, assignment: str, pages: dict[str, bytes]) -> Feed
         known, ledger = people.everyone(transaction), ledgers.load(transaction, assignment)
     zips, folder, answered = FeedbackZips(), course.folder("feedback"), ledger.answered_in()
     reasons = dict.fromkeys(pages, NO_NUMBER)
-    for rank, (activity, students) in enumerate(answered, 1):
-        own = {student: page for student, page in pages.items() if student in students}
+    for rank, (activity, members) in enumerate(answered, 1):
+        own = {student: page for student, page in pages.items() if student in members}
         reasons |= dict.fromkeys(own, "")
         archive = {
-            feedback_file_name(name, number, f"correction-{assignment}.html"): page
+            feedback_file_name(
+                name, number, students.gettext("feedback-{assignment}.html", assignment=assignment)
+            ): page
             for (name, number), page in _addressed(activity, own, known, reasons).items()
         }
         if archive:

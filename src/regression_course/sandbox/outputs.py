@@ -2,6 +2,8 @@
 
 import base64
 
+from regression_language import phrases
+
 from ..disk.files import MEGABYTE, NotebookJson
 from ..model.settings import Limits
 
@@ -24,14 +26,15 @@ class OutputFilter:
                 if self._image_room >= 0 and (png := _canonical(content)):
                     outputs.append(_display({"image/png": png, "text/plain": "<figure>"}))
                     continue
-                content = "[figure retirée : le notebook en contient trop]"
+                content = phrases.gettext("[figure left out: the notebook has too many]").stored
             if room <= 0:
                 continue
-            text = content if len(content) < room else f"{content[:room]}\n[sortie coupée]\n"
+            cut_short = phrases.gettext("[output cut short]").stored
+            text = phrases.restored(content if len(content) < room else f"{content[:room]}\n{cut_short}\n")
             room -= len(content) + 1
             if kind == "error":
                 outputs.append(
-                    {"output_type": "error", "ename": "Erreur", "evalue": text, "traceback": [text]}
+                    {"output_type": "error", "ename": "Error", "evalue": text, "traceback": [text]}
                 )
             elif kind == "stream":
                 outputs.append({"output_type": "stream", "name": "stdout", "text": text})

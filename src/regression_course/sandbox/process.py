@@ -14,7 +14,9 @@ from typing import Any
 import msgspec
 import psutil
 
-from regression_tutor.values import Unreadable, decode, encode
+from regression_language import phrases, students
+from regression_tutor.text import written
+from regression_tutor.values import Unreadable, decode, encode, reason_in
 
 from ..disk.files import MEGABYTE, NotebookJson
 from ..model.notices import Notice, notice
@@ -48,7 +50,7 @@ class Disturbed(Abandoned):
 
 
 class _Died(Exception):
-    """The message says why, in French."""
+    """The message says why, to the student."""
 
 
 class _Reply(msgspec.Struct):
@@ -92,8 +94,9 @@ class StudentProcess(contextlib.ExitStack):
         self._launcher, self._limits, self._files = launcher, limits, given_files
         self._channel: Channel | None = None
         self._packages: set[str] = set()
-        self._too_slow = (
-            f"le calcul dure plus de {limits.cell_seconds:g} secondes : cherchez une boucle sans fin"
+        self._too_slow = phrases.gettext(
+            "the calculation takes more than {seconds} seconds: look for an endless loop",
+            seconds=written(limits.cell_seconds),
         )
         self._forget()
 
@@ -165,9 +168,9 @@ class StudentProcess(contextlib.ExitStack):
             if computed > limits.cell_seconds + GRACE_SECONDS:
                 raise _Died(self._too_slow)
             if memory > LIBRARIES_MB + limits.memory_mb:  # Only Linux refuses the allocation itself.
-                raise _Died("le calcul demande trop de mémoire")
+                raise _Died(phrases.gettext("the calculation needs too much memory"))
             if self._scratch_is_full():
-                raise _Died("le calcul écrit trop de fichiers")
+                raise _Died(phrases.gettext("the calculation writes too many files"))
             if (
                 waited > WALL_PER_CPU_SECOND * (limits.cell_seconds + GRACE_SECONDS)
                 or self._waited > WALL_PER_CPU_SECOND * limits.notebook_seconds
@@ -196,7 +199,7 @@ class StudentProcess(contextlib.ExitStack):
         try:
             channel.connection.settimeout(WALL_PER_CPU_SECOND * seconds)
             with self._lending(request.get("lent", [])):
-                channel.send({**request, "seconds": seconds})
+                channel.send({**request, "seconds": seconds, "language": students.language})
                 return self._wait(channel)
         except (_Died, Disturbed, OSError, EOFError, ValueError, RecursionError) as error:
             self.close()
@@ -205,20 +208,21 @@ class StudentProcess(contextlib.ExitStack):
                 raise
             if isinstance(error, OSError | EOFError) and self._launched.exit_code in _KILLS:
                 raise Disturbed("its process was killed from outside") from None
-            raise _Died("le calcul arrête Python") from None
+            raise _Died(phrases.gettext("the calculation stops Python")) from None
 
     def _cell(self, request: Request) -> CellRun:
         request["room"] = self._limits.output_characters
         try:
             reply = self._ask(request)
         except _Died as death:
-            outputs = self._outputs.of_cell([("error", str(death))])
+            outputs = self._outputs.of_cell([("error", phrases.stored(death))])
             return CellRun(outputs, str(death), "stopped")
         self._survived.append(request)
         outputs = self._outputs.of_cell([(kind, _text(content)) for kind, content in reply.outputs])
         if reply.late:
             return CellRun(outputs, self._too_slow, "too_slow")
-        error, code, what = (_text(text[:LONGEST_MESSAGE_KEPT]) for text in (reply.error, *reply.obstacle))
+        code, what = (_text(text[:LONGEST_MESSAGE_KEPT]) for text in reply.obstacle)
+        error = reason_in(reply.error)
         incident = "out_of_memory" if reply.out_of_memory else ""
         obstacle = notice(code, what) if code in obstacles.CODES else None
         return CellRun(outputs, error, incident, obstacle, reply.unknown_name, reply.points, reply.changed)

@@ -26,9 +26,10 @@ from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from regression_language import phrases, students
 from regression_marking import cells
 from regression_tutor import session
-from regression_tutor.values import Refused, call_quietly, decode, encode, explain
+from regression_tutor.values import NO_KEYBOARD, Refused, call_quietly, decode, encode, explain
 
 from ..model.notices import Notice, notice
 from . import alarm, obstacles
@@ -140,7 +141,7 @@ class StudentShell(InteractiveShell):
         raise SystemExit
 
     def system(self, command: str) -> None:
-        print("Les commandes du système ne sont pas exécutées pendant la correction.")
+        print(phrases.gettext("System commands are not run during marking.").stored)
         self.obstacle = self.obstacle or obstacles.of_command(command)
 
     def getoutput(self, *_: Any, **__: Any) -> list[str]:
@@ -151,13 +152,15 @@ class StudentShell(InteractiveShell):
         """IPython's own tracebacks take longer to format than a notebook takes to grade."""
         if failure := sys.exception():
             self.failures.append(failure)
-            OUTPUTS.items.append(["error", "".join(traceback.format_exception_only(failure))[:LONGEST_ERROR]])
+            text = "".join(traceback.format_exception_only(failure))
+            text = phrases.stored(failure) if isinstance(failure, Refused) else text
+            OUTPUTS.items.append(["error", text[:LONGEST_ERROR]])
 
     showsyntaxerror = showindentationerror = showtraceback
 
 
 def _no_keyboard(*_: Any) -> NoReturn:
-    raise Refused("input() attend une saisie, or personne n'est au clavier pendant la correction")
+    raise Refused(phrases.gettext(NO_KEYBOARD))
 
 
 def make_shell() -> StudentShell:
@@ -194,7 +197,7 @@ def _capturing(shell: StudentShell, room: int, errors: io.TextIOBase) -> Iterato
     obstacle = next(filter(None, map(obstacles.of_failure, failures)), shell.obstacle)
     reply |= {
         "outputs": OUTPUTS.items,
-        "error": explain(failures[-1]) if failures else "",
+        "error": phrases.stored(explain(failures[-1])) if failures else "",
         "late": any(isinstance(failure, OutOfTime) for failure in failures),
         "obstacle": [obstacle.code, "".join(obstacle.values)] if obstacle else ["", ""],
         "out_of_memory": any(isinstance(failure, MemoryError) for failure in failures),
@@ -273,6 +276,7 @@ def serve(shell: StudentShell, connection: socket.socket, folder: str) -> None:
     connection.sendall(os.getpid().to_bytes(PID_BYTES))
     while True:
         request = channel.receive()
+        students.usual_language = request["language"]
         try:
             with alarm.after(request["seconds"]):
                 reply = _answer(shell, request, functions, modules)

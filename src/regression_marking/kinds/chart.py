@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from regression_language import phrases
 from regression_tutor.forms import Chart, Reading
 from regression_tutor.values import Plot
 
@@ -23,7 +24,7 @@ class ChartKind(Kind[Chart]):
     def judge(self, question: Question, value: Plot, earlier: Earlier) -> Verdict:
         verdict = super().judge(question, value, earlier)
         if verdict.share and not value.labelled:
-            message = "Les points sont les bons, mais il faut donner un titre à chaque axe."
+            message = phrases.gettext("The points are the right ones, but each axis needs a label.")
             return Verdict("slip", SHARE_WITHOUT_LABELS, message)
         return verdict
 

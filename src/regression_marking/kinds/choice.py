@@ -6,6 +6,7 @@ import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from regression_language import students
 from regression_tutor.forms import Choice, Reading, Several
 from regression_tutor.reader.phrases import mentioned_options
 
@@ -36,7 +37,8 @@ class ChoiceKind(Kind[Choice]):
         return json.dumps(value, ensure_ascii=False)
 
     def as_on_paper(self, value: str) -> list[str]:
-        return [f"« {value} »", f"“{value.capitalize()}”", f'"c\'est {value}"']
+        sentence = students.gettext("it is {option}", option=value)
+        return [f"« {value} »", f"“{value.capitalize()}”", f'"{sentence}"']
 
     def fields(self, question: Question, earlier: Earlier) -> Sequence[QuizField]:
         verdicts = {option: question.judge_sample(option, earlier).verdict for option in self.form.options}

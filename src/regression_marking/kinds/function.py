@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from regression_language import phrases
 from regression_tutor.forms import Function
 
 from ..carrying import carried
@@ -13,7 +14,6 @@ from ..tolerance import Flags, close
 from .base import Kind
 
 MOST_EXTRA_DECIMALS = 2  # A function that rounds finer than this changes nothing further on.
-_ELSEWHERE = "Sur d'autres données que celles de l'énoncé"
 
 
 class FunctionKind(Kind[Function]):
@@ -26,9 +26,11 @@ class FunctionKind(Kind[Function]):
         for case in question.cases:
             reading = self.form.read_result(value(*case))
             if reading.state != "recorded":
-                reason = reading.note or "la fonction ne renvoie pas de valeur"
+                reason = reading.note or phrases.gettext("the function returns no value")
                 return Verdict(
-                    "doubtful" if reading.doubtful else "unreadable", 0, f"{_ELSEWHERE}, {reason}."
+                    "doubtful" if reading.doubtful else "unreadable",
+                    0,
+                    phrases.gettext("On other data than the statement's, {reason}.", reason=reason),
                 )
             results.append(np.ravel(reading.value))
 
@@ -51,11 +53,12 @@ class FunctionKind(Kind[Function]):
                 return Verdict("slip", float(right.mean()), message)
         if all(np.array_equal(result, results[0]) for result in results):
             return Verdict(
-                "wrong", 0, "Le résultat ne change pas avec les arguments : calculez-le à partir d'eux."
+                "wrong",
+                0,
+                phrases.gettext("The result does not change with the arguments: work it out from them."),
             )
-        return Verdict(
-            "wrong", float(right.mean()), f"{_ELSEWHERE}, le résultat est faux. {question.pointer}"
-        )
+        wrong = phrases.gettext("On other data than the statement's, the result is wrong.")
+        return Verdict("wrong", float(right.mean()), phrases.joined(" ", [wrong, question.pointer]))
 
     def is_plainly_wrong(self, question: Question, given: Any) -> bool:
         """An array where one number is due, with that number nowhere in it."""

@@ -9,7 +9,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from regression_language import phrases
 from regression_tutor.forms import Count, Form, Frame, Matrix, Number, Percent, Reading, Row
+from regression_tutor.text import decimal_mark
 
 from .. import likeness
 from ..carrying import carried, consequences
@@ -52,14 +54,16 @@ class _Numeric(Kind[FormT]):
         return cut_short(given, target, self.form.decimals_for(target))
 
     def _name_entry(self, position: int) -> str:
-        return f"n° {position + 1}"
+        return phrases.gettext("no. {rank}", rank=position + 1)
 
     def _to_redo(self, wrong: Flags) -> str:
         names = [self._name_entry(int(position)) for position in np.flatnonzero(wrong)]
-        listed = ", ".join(names[:MOST_PLACES_NAMED])
+        listed = phrases.joined(", ", names[:MOST_PLACES_NAMED])
         if len(names) > MOST_PLACES_NAMED:
-            listed += "…"
-        return f"Reprenez {'les valeurs' if len(names) > 1 else 'la valeur'} {listed}."
+            listed = phrases.joined("", [listed, "…"])
+        return phrases.ngettext(
+            "Work out value {places} again.", "Work out values {places} again.", len(names), places=listed
+        )
 
     def judge(self, question: Question, value: float | Floats, earlier: Earlier) -> Verdict:
         given = np.ravel(value)
@@ -88,7 +92,9 @@ class _Numeric(Kind[FormT]):
 
     def _partly_right(self, question: Question, full: Flags, half: Flags) -> Verdict:
         share = float(full.mean() + SHARE_WHEN_CUT_SHORT * half.mean())
-        rounding = f"Une valeur est tronquée ou trop arrondie : il faut {self.form.precision()}."
+        rounding = phrases.gettext(
+            "A value is truncated or rounded too much: give {precision}.", precision=self.form.precision()
+        )
         if (full | half).all():
             return Verdict("rounded", share, rounding)
         if not share:
@@ -96,7 +102,7 @@ class _Numeric(Kind[FormT]):
         sentences = [self._to_redo(~(full | half)), question.pointer]
         if half.any():
             sentences.append(rounding)
-        return Verdict("wrong", share, " ".join(sentences))
+        return Verdict("wrong", share, phrases.joined(" ", sentences))
 
     def _flat(self, value: ArrayLike) -> Floats:
         return np.ravel(value).astype(float)
@@ -225,15 +231,16 @@ class NumberKind(_Numeric[Number]):
         return digits
 
     def as_on_paper(self, value: ArrayLike) -> list[str]:
-        french = self.typed(value).replace(".", ",")
-        double = np.format_float_positional(2 * float(self.typed(value)), trim="-").replace(".", ",")
-        return [
-            french,
-            french,
-            f"≈ {french.replace('-', '−')}",
+        digits = self.typed(value)
+        double = np.format_float_positional(2 * float(digits), trim="-")
+        ways = [
+            digits,
+            digits,
+            f"≈ {digits.replace('-', '−')}",
             f"{double} : 2",
-            f"{double} × 0,5 = {french}",
+            f"{double} × 0.5 = {digits}",
         ]
+        return [way.replace(".", decimal_mark()) for way in ways]
 
     def fields(self, question: Question, earlier: Earlier) -> Sequence[QuizField]:
         (candidates,) = self._candidates(question, earlier)
@@ -269,7 +276,11 @@ class PercentKind(NumberKind):
             and np.abs(value) > 1
             and super().judge(question, value / 100, earlier).share
         ):
-            return Verdict("doubtful", 0, "Il semble manquer le signe % : écrivez 12 % ou 0,12, mais pas 12.")
+            return Verdict(
+                "doubtful",
+                0,
+                phrases.gettext("The % sign seems to be missing: write 12% or 0.12, but not 12."),
+            )
         return verdict
 
     def fields(self, question: Question, earlier: Earlier) -> Sequence[QuizField]:
@@ -306,8 +317,8 @@ class RowKind(_Numeric[Row]):
         return f"[{', '.join(self._digits(value))}]" if self.form.on_paper else None
 
     def as_on_paper(self, value: ArrayLike) -> list[str]:
-        french = [digits.replace(".", ",") for digits in self._digits(value)]
-        return [f"({' ; '.join(french)})", f"[{', '.join(french)}]", " ; ".join(french).replace("-", "−")]
+        entries = [digits.replace(".", decimal_mark()) for digits in self._digits(value)]
+        return [f"({' ; '.join(entries)})", f"[{', '.join(entries)}]", " ; ".join(entries).replace("-", "−")]
 
     def fields(self, question: Question, earlier: Earlier) -> Sequence[QuizField]:
         """An entry is judged in a row that is otherwise right, or else otherwise one of the slips."""
@@ -328,7 +339,9 @@ class RowKind(_Numeric[Row]):
             )
             wholes = (among(slip, position, number) for slip in near)
             if messages := dict.fromkeys(whole.message for whole in wholes if whole.status == "slip"):
-                return Verdict("slip", 0, " Ou bien : ".join(messages))
+                first, *others = messages
+                either = (phrases.gettext("Or else: {slip}", slip=other) for other in others)
+                return Verdict("slip", 0, phrases.joined(" ", [first, *either]))
             return Verdict(alone.status, max(size * alone.share - (size - 1), 0), alone.message)
 
         one_wrong = among(right, 0, 2 * np.abs(right).max() + 10.0 ** (2 - decimals))
@@ -357,7 +370,7 @@ class MatrixKind(RowKind):
 
     def _name_entry(self, position: int) -> str:
         row, column = divmod(position, self.form.shape[1])
-        return f"(ligne {row + 1}, colonne {column + 1})"
+        return phrases.gettext("(row {row}, column {column})", row=row + 1, column=column + 1)
 
     def sample(self, value: ArrayLike) -> Reading:
         return Reading("recorded", self._rounded(value).reshape(self.form.shape))
@@ -368,4 +381,4 @@ class MatrixKind(RowKind):
 
     def as_on_paper(self, value: ArrayLike) -> list[str]:
         lines = (" ".join(self._digits(line)) for line in np.reshape(value, self.form.shape))
-        return [f"[{' ; '.join(lines)}]".replace(".", ",")]
+        return [f"[{' ; '.join(lines)}]".replace(".", decimal_mark())]

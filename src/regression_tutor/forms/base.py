@@ -1,11 +1,16 @@
 """What every form of answer can be asked."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
-from ..text import french
+from regression_language import phrases
+
+from ..text import written
 from ..values import Doubt, Noted, Refused, Unreadable
+
+LONGEST_STUB_LINE = 88  # Beyond that, JupyterLab scrolls the cell sideways.
 
 
 @dataclass(frozen=True)
@@ -73,15 +78,27 @@ class Form:
         return self.decimals
 
     def precision(self) -> str:
-        """Ends the sentence « il faut… »."""
-        return f"{self.decimals} décimale{'s' if self.decimals > 1 else ''}"
+        """Ends the sentence "it takes…"."""
+        return phrases.ngettext("{count} decimal", "{count} decimals", self.decimals)
 
     def write(self, value: Any) -> str:
-        return french(value, self.decimals + 2)
+        return written(value, self.decimals + 2)
 
     def prompt(self) -> str:
         """The comment beside the name in an answer cell."""
         return ""
+
+    def long_prompt(self) -> str:
+        return self.prompt()
+
+    def prompt_above(self) -> list[str]:
+        """The prompt as comments above the names, when it is too long to stand beside one."""
+        lines = [""]
+        for piece in re.split(r"(?<=,) ", self.long_prompt()):
+            if lines[-1] and len(f"# {lines[-1]} {piece}") > LONGEST_STUB_LINE:
+                lines.append("")
+            lines[-1] = f"{lines[-1]} {piece}".strip()
+        return [f"# {line}" for line in lines]
 
     def blank(self) -> Blank:
         return Blank()

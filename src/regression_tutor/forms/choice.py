@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from regression_language import phrases
+
 from ..reader.phrases import named_options
 from ..reader.tokens import bare
 from ..values import Doubt, Refused
@@ -32,7 +34,9 @@ class Choice(Form):
 
     def _refusal(self, given: Any) -> Refused:
         is_attempt = isinstance(given, str | list | tuple) or (type(given) in (int, float) and given == given)
-        return (Doubt if is_attempt else Refused)(f"il faut écrire, entre guillemets, {self.prompt()}")
+        return (Doubt if is_attempt else Refused)(
+            phrases.gettext("you must write, in quotes, {options}", options=self.prompt())
+        )
 
     def parse(self, given: Any) -> Any:
         if isinstance(given, list | tuple) and len(given) == 1:
@@ -46,7 +50,10 @@ class Choice(Form):
 
     def prompt(self) -> str:
         *others, last = (f'"{option}"' for option in self.options)
-        return f"{', '.join(others)} ou {last}"
+        return phrases.gettext("{others} or {last}", others=", ".join(others), last=last)
+
+    def long_prompt(self) -> str:
+        return self.prompt() if self.is_list else phrases.gettext("One of: {options}", options=self.prompt())
 
     def blank(self) -> Blank:
         return Blank(options=self.options)
@@ -67,8 +74,8 @@ class Several(Choice):
         return tuple(option for option in self.options if option in chosen)
 
     def write(self, value: Any) -> str:
-        return " ; ".join(value)
+        return phrases.joined(phrases.COMMA, value)
 
     def prompt(self) -> str:
         options = ", ".join(f'"{option}"' for option in self.options)
-        return f"une liste de choix parmi {options}"
+        return phrases.gettext("a list of options out of {options}", options=options)

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from regression_language import phrases
+
 from ..reader.arithmetic import Scope, operate
 from ..reader.calculation import calculate
 from ..values import Doubt, Noted, Refused, Unreadable
@@ -35,11 +37,18 @@ class Function(Form):
         if reading.state != "recorded":
             return reading
         note = given.note if isinstance(given, Noted) else ""
-        return Reading("recorded", given, f"une fonction, qui renvoie {reading.text} à l'essai", note)
+        return Reading(
+            "recorded",
+            given,
+            phrases.gettext("a function, which returns {value} on its trial", value=reading.text),
+            note,
+        )
 
     def read_result(self, result: Any) -> Reading:
         if result is None:
-            return Reading("unreadable", note="la fonction ne renvoie rien : il lui manque un return")
+            return Reading(
+                "unreadable", note=phrases.gettext("the function returns nothing: it lacks a return")
+            )
         reading = self.returns.read(result)
         # A result of the wrong form is the function's own fault, unless decimal commas made a tuple of it.
         excused = isinstance(result, Unreadable) or (isinstance(result, tuple) and not self.returns.is_list)
@@ -49,7 +58,7 @@ class Function(Form):
         refusal = (
             Doubt if isinstance(given, str | tuple) or hasattr(given, "shape") else Refused
         )  # An equation.
-        raise refusal("une fonction est attendue : gardez la ligne qui commence par def")
+        raise refusal(phrases.gettext("a function is expected: keep the line that starts with def"))
 
     def write(self, value: Any) -> str:
         return ""

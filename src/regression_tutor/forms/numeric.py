@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from regression_language import phrases
+
 from ..reader.arithmetic import Scope
 from ..reader.calculation import calculate
-from ..text import french
+from ..text import written
 from ..values import Doubt, Refused, Unreadable, decode, encode
 from .base import Form
 
@@ -40,7 +42,7 @@ class Numeric(Form):
     def read_line(self, text: str, names: Mapping[str, Any] | None) -> tuple[Any, str]:
         def fit(value: Any) -> Any:
             if isinstance(value, str):
-                raise Doubt("un texte se trouve à la place d'un nombre")
+                raise Doubt(phrases.gettext("a text stands in place of a number"))
             return self.parse(decode(encode(value)))
 
         scope = Scope(names, self.units, self.squared_unit, self.unit)
@@ -76,10 +78,10 @@ class Number(Numeric):
     def precision(self) -> str:
         if self.digits is None:
             return super().precision()
-        return "1 chiffre significatif" if self.digits == 1 else f"{self.digits} chiffres significatifs"
+        return phrases.ngettext("{count} significant digit", "{count} significant digits", self.digits)
 
     def write(self, value: Any) -> str:
-        return french(value, max(self.decimals_for(value) + 2, 0))
+        return written(value, max(self.decimals_for(value) + 2, 0))
 
     def prompt(self) -> str:
         return "" if self.digits is None else self.precision()
@@ -95,23 +97,28 @@ class Number(Numeric):
             return self._in_text(given)
         if isinstance(given, tuple):
             raise Doubt(
-                "Python lit ici plusieurs valeurs, sans doute à cause d'une virgule : écrivez 12.5, pas 12,5"
+                phrases.gettext(
+                    "Python reads several values here, probably because of a comma: write 12.5 or "
+                    "1250, with no comma"
+                )
             )
         if isinstance(given, list):
-            raise Doubt(f"un seul nombre est attendu, et non {len(given)}")
+            raise Doubt(phrases.gettext("one number is expected, and not {number}", number=len(given)))
         if given is None or isinstance(given, bool):
-            raise Refused(f"{given} n'est pas un nombre")
+            raise Refused(phrases.gettext("{value} is not a number", value=given))
         if not isinstance(given, int | float):
-            raise (Doubt if hasattr(given, "columns") else Refused)("un nombre est attendu")
+            raise (Doubt if hasattr(given, "columns") else Refused)(phrases.gettext("a number is expected"))
         if not math.isfinite(given):
-            raise Refused("le résultat est NaN ou infini : cherchez une division par zéro")
+            raise Refused(phrases.gettext("the result is NaN or infinite: look for a division by zero"))
         return float(given)
 
     def _in_text(self, text: str) -> float:
         try:
             return float(self.read_line(text, None)[0])
         except Doubt as doubt:
-            raise Doubt(f"« {text[:40]} » n'est pas un nombre : {doubt}") from doubt
+            raise Doubt(
+                phrases.gettext("“{text}” is not a number: {reason}", text=text[:40], reason=doubt)
+            ) from doubt
 
 
 class Count(Number):
@@ -124,7 +131,7 @@ class Count(Number):
         return EXACT_DECIMALS
 
     def prompt(self) -> str:
-        return "un nombre entier"
+        return phrases.gettext("a whole number")
 
 
 class Percent(Number):
@@ -134,10 +141,10 @@ class Percent(Number):
         super().__init__(label, decimals, unit="")
 
     def precision(self) -> str:
-        return f"un résultat à {self.write(10.0**-self.decimals)} près"
+        return phrases.gettext("a result to the nearest {step}", step=self.write(10.0**-self.decimals))
 
     def write(self, value: Any) -> str:
-        return f"{french(100 * value, self.decimals)}\u00a0%"
+        return phrases.gettext("{number}%", number=written(100 * value, self.decimals))
 
     def prompt(self) -> str:
-        return "un pourcentage avec le signe %, ou une proportion"
+        return phrases.gettext("a percentage with the % sign, or a proportion")

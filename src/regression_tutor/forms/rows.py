@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from regression_language import phrases
+
 from ..reader.calculation import AMBIGUOUS_COMMAS
 from ..reader.tokens import bare
 from ..text import LONGEST_ROW_SHOWN, simplified
@@ -79,21 +81,39 @@ class Row(Numeric):
         if hasattr(given, "shape"):
             given = np.atleast_1d(np.squeeze(np.asarray(given)))
             if given.ndim > 1:
-                raise Doubt(f"une ligne de {self.length} valeurs est attendue, pas un tableau {given.shape}")
+                raise Doubt(
+                    phrases.gettext(
+                        "a row of {length} values is expected, not a {shape} table",
+                        length=self.length,
+                        shape=given.shape,
+                    )
+                )
             given = given.tolist()
         if isinstance(given, list | tuple) and len(given) == 1 < self.length and np.iterable(given[0]):
             return self.parse(given[0])  # `[y - y_pred]`
         if not isinstance(given, list | tuple):
-            raise _refusal(given)(f"une liste de {self.length} valeurs est attendue, entre crochets")
+            raise _refusal(given)(
+                phrases.gettext(
+                    "a list of {length} values is expected, in square brackets", length=self.length
+                )
+            )
         if len(given) != self.length:
-            count = f"il faut {self.length} valeurs et la ligne en donne {len(given)}"
+            count = phrases.gettext(
+                "{length} values are needed, and the line gives {given}", length=self.length, given=len(given)
+            )
             split_by_commas = len(given) > self.length and sum(isinstance(item, int) for item in given) > 1
-            raise Doubt(f"{count} ; {AMBIGUOUS_COMMAS}" if split_by_commas else count)
+            if split_by_commas:
+                raise Doubt(
+                    phrases.gettext(
+                        "{reason}; {advice}", reason=count, advice=phrases.gettext(AMBIGUOUS_COMMAS)
+                    )
+                )
+            raise Doubt(count)
         return self._entries(given)
 
     def _entries(self, items: Sequence[Any]) -> Any:
         """An entry that is plainly no number becomes NaN, and costs only itself."""
-        entries, refusal = np.full(len(items), np.nan), Refused("aucune valeur n'est remplie")
+        entries, refusal = np.full(len(items), np.nan), Refused(phrases.gettext("no value is filled in"))
         number = Number("", self.decimals, unit=self.unit, units=self.units)
         for position, item in enumerate(items):
             try:
@@ -107,7 +127,7 @@ class Row(Numeric):
         return entries
 
     def prompt(self) -> str:
-        return f"liste de {self.length} valeurs"
+        return phrases.gettext("list of {length} values", length=self.length)
 
     def blank(self) -> Blank:
         return Blank(cells=self.length)
@@ -133,12 +153,15 @@ class Frame(Row):
             if any(key in entries for key in wanted):
                 return self._entries([entries.get(key, ...) for key in wanted])
         raise (Doubt if np.iterable(given) else Refused)(
-            f"un DataFrame est attendu, avec les lignes {', '.join(self.rows)} "
-            f"et les colonnes {', '.join(self.columns)}"
+            phrases.gettext(
+                "a DataFrame is expected, with the rows {rows} and the columns {columns}",
+                rows=", ".join(self.rows),
+                columns=", ".join(self.columns),
+            )
         )
 
     def prompt(self) -> str:
-        return "un DataFrame"
+        return phrases.gettext("a DataFrame")
 
 
 class Matrix(Row):
@@ -155,13 +178,13 @@ class Matrix(Row):
             given = np.asarray(given).tolist()
         rows, columns = self.shape
         if not isinstance(given, list | tuple):
-            raise _refusal(given)(f"il faut {self.prompt()}")
+            raise _refusal(given)(phrases.gettext("it must be {form}", form=self.prompt()))
         lines = [line.tolist() if isinstance(line, np.ndarray) else line for line in given]
         nested = [line for line in lines if isinstance(line, list | tuple)]
         if not nested and 1 in self.shape and len(lines) == self.length:
             return self._entries(lines).reshape(self.shape)
         if len(lines) != rows or [len(line) for line in nested] != [columns] * rows:
-            raise Doubt(f"il faut {self.prompt()}")
+            raise Doubt(phrases.gettext("it must be {form}", form=self.prompt()))
         return self._entries([entry for line in nested for entry in line]).reshape(self.shape)
 
     def read_line(self, text: str, names: Mapping[str, Any] | None) -> tuple[Any, str]:
@@ -173,13 +196,14 @@ class Matrix(Row):
         return super().read_line(text, names)
 
     def write(self, value: Any) -> str:
-        return " ".join(
-            f"[{Row.write(self, line)}]" for line in np.reshape(value, self.shape)[:LONGEST_ROW_SHOWN]
-        )
+        lines = np.reshape(value, self.shape)[:LONGEST_ROW_SHOWN]
+        return phrases.joined(" ", (phrases.joined("", ["[", Row.write(self, line), "]"]) for line in lines))
 
     def prompt(self) -> str:
         rows, columns = self.shape
-        return f"un tableau {rows} × {columns}, ligne par ligne : [[…], […]]"
+        return phrases.gettext(
+            "a {rows} × {columns} table, row by row: [[…], […]]", rows=rows, columns=columns
+        )
 
     def blank(self) -> Blank:
         return Blank(cells=self.length, lines=self.shape[0])

@@ -13,7 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from ..text import french, simplified
+from regression_language import phrases
+
+from ..text import simplified, written
 from ..values import Doubt, Unreadable
 from .words import PER_ANY, UNIT_SIGNS, UNITS
 
@@ -29,7 +31,11 @@ def is_no_answer(value: object) -> bool:
 
 
 def lacking(name: str) -> Unknown:
-    return Unknown(f"le calcul utilise {name}, une réponse précédente qui est manquante ou illisible")
+    return Unknown(
+        phrases.gettext(
+            "the calculation uses {name}, an earlier answer that is missing or unreadable", name=name
+        )
+    )
 
 
 def as_array(value: Any) -> Any:
@@ -49,7 +55,7 @@ def bounded_power(base: Any, exponent: Any) -> Any:
     """Python's `**`, except that it gives up at once on 9**9**9."""
     whole = isinstance(base, int) and isinstance(exponent, int)
     if whole and abs(base) > 1 and exponent * base.bit_length() > LARGEST_POWER_BITS:
-        raise OverflowError("ce nombre est trop grand")
+        raise OverflowError(phrases.gettext("this number is too large"))
     return base**exponent
 
 
@@ -59,7 +65,7 @@ def power(base: Any, exponent: Any) -> Any:
 
 def _operand(value: Any) -> Any:
     if isinstance(value, str | list | tuple):  # Python would repeat or join them.
-        raise Doubt("ce calcul porte sur autre chose que des nombres")
+        raise Doubt(phrases.gettext("this calculation is on something other than numbers"))
     return value
 
 
@@ -91,7 +97,13 @@ def agree(working: Any, result: Any, decimals: int) -> bool:
 
 
 def contradiction(working: Any, result: Any) -> Doubt:
-    return Doubt(f"la ligne donne deux résultats différents, {french(working, 6)} et {french(result, 6)}")
+    return Doubt(
+        phrases.gettext(
+            "the line gives two different results, {first} and {second}",
+            first=written(working, 6),
+            second=written(result, 6),
+        )
+    )
 
 
 def _of_all(summary: Callable[[Any], Any]) -> Callable[..., Any]:
@@ -145,7 +157,9 @@ class Scope:
         first, *others = (_unit(word) for word in typed if word in UNIT_SIGNS or self._names_a_unit(word))
         more = {*map(_unit, self.units)}
         if first not in {*leading, *more} or not {*others} <= {*own, *more, *PER_ANY}:
-            raise Doubt("cette unité n'est pas reconnue ici : vérifiez-la, ou écrivez le nombre seul")
+            raise Doubt(
+                phrases.gettext("this unit is not recognised here: check it, or write the number alone")
+            )
 
     def _names_a_unit(self, word: str) -> bool:
         return simplified(word) in UNITS or word in self.units or word in _UNIT_WORD.findall(self.unit or "")
@@ -175,11 +189,11 @@ class Scope:
             return getattr(builtins, name)
         if self.is_equation and len(plain) == 2 and all(letter in names for letter in plain):
             return operate("*", self.value(plain[0]), self.value(plain[1]))
-        raise Unknown(f"le nom « {name[:40]} » est inconnu")
+        raise Unknown(phrases.gettext("the name “{name}” is unknown", name=name[:40]))
 
     def attribute(self, owner: Any, name: str) -> Any:
         if self.names is None and not (isinstance(owner, SimpleNamespace) and name in FUNCTIONS):
-            raise Doubt(f"« {name[:40]} » ne peut pas être lu dans un texte")
+            raise Doubt(phrases.gettext("“{name}” cannot be read in a text", name=name[:40]))
         return getattr(owner, name)
 
 

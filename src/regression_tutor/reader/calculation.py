@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from regression_language import N_, phrases
+
 from ..values import Doubt, Refused, explain, rounded_from
 from .arithmetic import Scope
 from .grammar import Parser, Piece, Precision
@@ -17,11 +19,8 @@ LONGEST_LINE = 10_000  # Characters: several hundred values.
 MOST_TOKENS_TRIED = 30_000  # Over all the readings of one line, which keeps it under a second.
 LONGEST_ECHO = 120
 
-AMBIGUOUS_COMMAS = (
-    "les virgules sont ambiguës : séparez les valeurs par des points-virgules, comme dans [12,5 ; 13,5], "
-    "ou écrivez les décimales avec un point"
-)
-_AMBIGUOUS = "la ligne peut se lire de plusieurs façons : ajoutez des parenthèses, et écrivez 12.5 pour 12,5"
+AMBIGUOUS_COMMAS = N_("the commas are ambiguous: keep them for separating values, as in [1250, 13.5]")
+_AMBIGUOUS = N_("the line can be read in several ways: add brackets, and write numbers with no comma")
 
 
 def _tidied(tokens: list[Token], several: bool) -> list[Token]:
@@ -84,11 +83,11 @@ def _readings(
         except Refused as refusal:
             yield refusal
         except ValueError:
-            yield Doubt("un nombre de cette ligne est mal écrit")
+            yield Doubt(phrases.gettext("a number on this line is badly written"))
         untried += [[*choices[:place], True] for place in range(replayed, len(choices))]
         if not untried:
             return
-    raise Doubt(AMBIGUOUS_COMMAS if several else _AMBIGUOUS)
+    raise Doubt(phrases.gettext(AMBIGUOUS_COMMAS if several else _AMBIGUOUS))
 
 
 def _worked_out(piece: Piece, fit: Callable[[Any], Any]) -> Any:
@@ -108,7 +107,7 @@ def _note(tokens: list[Token], piece: Piece) -> str:
     if len(tokens) <= 4 and piece.decimals is not None and has_decimal_comma(tokens, len(tokens) - 3):
         return ""  # A plain number, which the check shows anyway.
     echo = piece.python if len(piece.python) <= LONGEST_ECHO else f"{piece.python[:LONGEST_ECHO]}…"
-    return f"Votre ligne est lue ainsi : {echo}"
+    return phrases.gettext("Your line is read as: {python}", python=echo)
 
 
 def calculate(
@@ -119,9 +118,9 @@ def calculate(
     All the readings that have the right form must give the same value: the reader never picks one.
     """
     if len(text) > LONGEST_LINE:
-        raise Doubt(f"la ligne dépasse {LONGEST_LINE} caractères")
+        raise Doubt(phrases.gettext("the line is longer than {limit} characters", limit=LONGEST_LINE))
     if INFINITY.fullmatch(bare(text)):
-        raise Refused("un nombre fini est attendu")
+        raise Refused(phrases.gettext("a finite number is expected"))
     tokens = _tidied(without_subject(tokenize(without_reason(bare(text)))), several)
     found: list[tuple[Any, Piece]] = []
     refusals: list[Refused] = []
@@ -131,7 +130,7 @@ def calculate(
             refusals.append(outcome)
         elif isinstance(reading, Piece):
             if found and not np.allclose(outcome, found[0][0], rtol=1e-12, atol=0, equal_nan=True):
-                raise Doubt(AMBIGUOUS_COMMAS if several else _AMBIGUOUS)
+                raise Doubt(phrases.gettext(AMBIGUOUS_COMMAS if several else _AMBIGUOUS))
             found.append((outcome, reading))
     if not found:
         raise refusals[0]

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from regression_language import phrases
+
 from ..text import simplified
 from ..values import Doubt
 from .tokens import CLOSING, OPENING, Token
@@ -60,12 +62,16 @@ class Cursor:
 
     def unexpected(self) -> Doubt:
         if self.at_end:
-            return Doubt("la ligne s'arrête au milieu d'un calcul")
+            return Doubt(phrases.gettext("the line stops in the middle of a calculation"))
         before = "".join(
             " " * token.spaced + token.text for token in self.tokens[: self.position][-5:]
         ).strip()
-        place = f"après « {before[-30:]} »" if before else "en tête de la réponse"
-        return Doubt(f"« {self.next.text[:30]} » n'est pas compris {place}")
+        text = self.next.text[:30]
+        if before:
+            return Doubt(
+                phrases.gettext("“{text}” is not understood after “{before}”", text=text, before=before[-30:])
+            )
+        return Doubt(phrases.gettext("“{text}” is not understood at the start of the answer", text=text))
 
     def same_level(self) -> list[int]:
         """The places from here to the bracket that closes, without what lies in inner brackets."""

@@ -20,6 +20,8 @@ from typing import Any
 
 import numpy as np
 
+from regression_language import phrases
+
 from ..values import Doubt
 from . import words
 from .arithmetic import FUNCTIONS, ROOTS, Scope, Unknown, agree, call, contradiction, gather, operate
@@ -106,7 +108,7 @@ class Parser(Cursor):
     @contextlib.contextmanager
     def _inside(self, bracket: _Bracket) -> Iterator[None]:
         if len(self.brackets) > DEEPEST_BRACKETS:
-            raise Doubt("la ligne contient trop de parenthèses")
+            raise Doubt(phrases.gettext("the line has too many brackets"))
         self.brackets.append(bracket)
         yield
         self.brackets.pop()
@@ -203,7 +205,7 @@ class Parser(Cursor):
             if sign := self.accept("*", "/", ":", "@", ".") or self._letter_times():
                 sign = {":": "/", ".": "*"}.get(sign, sign)
                 if sign == "*" and self.are_stuck("10", "-") and self.peek(2).is_whole_number:
-                    raise Doubt("il manque peut-être le signe ^ d'une puissance de 10")
+                    raise Doubt(phrases.gettext("the ^ sign of a power of 10 may be missing"))
                 # Nobody doubts 1/4 (a + b), but a/b(c + d) has two readings.
                 fraction = self.peek(-2).is_whole_number and self.next.is_whole_number
                 fraction &= not has_decimal_comma(self.tokens, self.position)
@@ -213,7 +215,7 @@ class Parser(Cursor):
             elif self.next.text == "(" and self.next.spaced and self.closes_line():
                 piece = self._aside(piece, self._signed(), after_division)
             elif after_division:
-                raise Doubt("on ne sait pas où finit le dénominateur : ajoutez des parenthèses")
+                raise Doubt(phrases.gettext("it is unclear where the denominator ends: add brackets"))
             elif piece.decimals is not None:
                 piece = _operation("*", piece, _certain(self._signed()))
             else:
@@ -265,7 +267,7 @@ class Parser(Cursor):
         piece = self._postfix()
         if self.accept("^", "**"):
             if self.are_stuck("1", "/"):
-                raise Doubt("un exposant qui est une fraction s'écrit entre parenthèses")
+                raise Doubt(phrases.gettext("an exponent that is a fraction goes in brackets"))
             with self._inside(self.brackets[-1]):
                 piece = _operation("**", piece, self._signed())
         if not negative:
@@ -342,7 +344,7 @@ class Parser(Cursor):
         self.position = end
         self._close("[")
         if self.scope.names is None:
-            raise Doubt("un indice entre crochets ne peut pas être lu dans un texte")
+            raise Doubt(phrases.gettext("an index in square brackets cannot be read in a text"))
         names = self.scope.names
         return Piece(
             f"{owner.python}[{index}]", lambda: eval(f"_owner[{index}]", {**names, "_owner": owner.value()})
@@ -350,7 +352,7 @@ class Parser(Cursor):
 
     def _close(self, opening: str) -> None:
         if self.at_end:
-            raise Doubt(f"« {opening} » est ouvert sans être refermé")
+            raise Doubt(phrases.gettext("“{bracket}” is opened and never closed", bracket=opening))
         if not self.accept(CLOSING[OPENING.index(opening)]):
             raise self.unexpected()
 
@@ -397,7 +399,7 @@ class Parser(Cursor):
             or self.next.text in ("^", "**")
             or (squared and not self.scope.squared_unit)
         ):
-            raise Doubt("une puissance porte sur l'unité : écrivez le nombre sans son unité")
+            raise Doubt(phrases.gettext("the unit carries a power: write the number without its unit"))
         self.scope.check_unit([token.text for token in self.tokens[start : self.position]])
         if bracketed:
             self._close("(")

@@ -5,6 +5,8 @@ import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from regression_language import N_, phrases
+
 from ..values import Doubt, Refused, decode, encode
 from .arithmetic import bounded_power, is_no_answer, lacking
 from .rewriting import HOOK
@@ -15,7 +17,7 @@ from .tokens import bare, has_decimal_comma, tokenize
 if TYPE_CHECKING:
     from ..forms import Form
 
-CARET_NOTE = "Ici, ^ est lu comme une puissance ; en Python, elle s'écrit **."
+CARET_NOTE = N_("Here, ^ is read as a power; in Python, a power is written **.")
 # What Python raises on `sqrt(2)`, `2(4 + 1)`, `y - (1,5)`, `[1, 2].sum()` and `1/0,5`.
 _PAPER_ERRORS = (NameError, TypeError, ValueError, AttributeError, ZeroDivisionError)
 _WRAPPERS = ("array", "asarray", "Series", "list", "sqrt", "abs")  # Calling them twice does no harm.
@@ -66,7 +68,7 @@ class TypedLine:
         if isinstance(expression, ast.BoolOp) and all(
             isinstance(part, ast.Constant) for part in expression.values
         ):
-            raise Doubt("la ligne donne plusieurs réponses")
+            raise Doubt(phrases.gettext("the line gives several answers"))
         for name in _used_names(expression):
             if is_no_answer(self.namespace.get(name)):
                 raise lacking(name)
@@ -75,7 +77,7 @@ class TypedLine:
             tree = ast.fix_missing_locations(_BoundedPowers().visit(tree))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", SyntaxWarning)
-            code = compile(tree, "<réponse>", "eval")
+            code = compile(tree, "<answer>", "eval")
         return eval(code, self.namespace)
 
     def _may_mean_more(self, expression: ast.expr, value: Any) -> bool:
@@ -99,9 +101,14 @@ class TypedLine:
         for name in (token.text for token in self.tokens if token.kind == "name"):
             value = self.namespace.get(name)
             if type(value) is tuple and [type(each) for each in value] == [int, int] and value[1] >= 0:
+                line = f"{name} = {value[0]}.{value[1]}"
                 raise Doubt(
-                    f"{name} n'est pas une ligne de réponse, et Python y lit deux nombres à cause de la "
-                    f"virgule : écrivez {name} = {value[0]}.{value[1]} avec un point"
+                    phrases.gettext(
+                        "{name} is not an answer line, and Python reads two numbers there because of the "
+                        "comma: write {line} with a point, or with no comma between thousands",
+                        name=name,
+                        line=line,
+                    )
                 )
 
     def _on_paper(self) -> tuple[Any, str]:
@@ -133,4 +140,4 @@ class TypedLine:
                 return self.form.read_line(self.text, self.namespace)
             except Refused:  # Unless a comma is to blame, the form says what is wrong with Python's value.
                 self._refuse_split_number()
-        return value, CARET_NOTE if any(token.text == "^" for token in self.tokens) else ""
+        return value, phrases.gettext(CARET_NOTE) if any(token.text == "^" for token in self.tokens) else ""

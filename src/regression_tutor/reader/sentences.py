@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from regression_language import phrases
+
 from ..text import simplified
 from ..values import Doubt
 from . import words
@@ -30,7 +32,7 @@ def split_reason(text: str) -> tuple[str, str]:
 def without_reason(text: str, doubtful: frozenset[str] = words.SECOND_THOUGHTS) -> str:
     answer, reason = split_reason(text)
     if doubtful.intersection(words_in(reason)):
-        raise Doubt("l'explication qui suit la réponse semble en proposer une autre")
+        raise Doubt(phrases.gettext("the explanation after the answer seems to offer another one"))
     return answer
 
 

@@ -19,7 +19,9 @@ from .other_assignments import UNKNOWN, OtherAssignments, texts_of
 from .repair import Repaired, repair
 
 # Files that come with the handout or from nbgrader's exchange, and are nobody's work.
-_NOT_WORK = re.compile(r"(.*/)?(LISEZ-MOI\.md|timestamp\.txt|submission_secret\.txt|donnees/.*|feedback/.*)")
+_NOT_WORK = re.compile(
+    r"(.*/)?((LISEZ-MOI|GUIDE)\.md|timestamp\.txt|submission_secret\.txt|donnees/.*|feedback/.*)"
+)
 _ARCHIVE = re.compile(r".*\.(rar|7z|zipx?|tar|t?gz|t?bz2|t?xz|zst)", re.IGNORECASE)
 LONGEST_DOUBTS = 2000  # In bytes. Ours are a few lines, but anyone can write such a file.
 # A notebook is known by this many of its own cells or answers, and by this share of them.

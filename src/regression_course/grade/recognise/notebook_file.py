@@ -11,10 +11,12 @@ from ...model.notebook import IDENTIFIER
 from ...model.settings import Limits
 
 # The toolbox of any build: a title, a function, and one call of it on the packed files.
-_TOOLBOX = "_outils_du_cours"
-_TOOLBOX_TITLE = re.compile(r"[#\s]*(@title )?Outils du cours : ex")  # Up to its first accent.
-_TOOLBOX_CALL = re.compile(rf"""(^[# ]*)?{_TOOLBOX}\(\s*["'][^"']*["'],?\s*\)[; ]*""", re.MULTILINE)
-_TOOLBOX_FUNCTION = re.compile(rf"([# ]*?)def ({_TOOLBOX}\(|\w+\(paquet\):\s*$)")
+_TOOLBOX = re.compile("_course_tools|_outils_du_cours")  # The second is that of earlier builds.
+_TOOLBOX_TITLE = re.compile(r"[#\s]*(@title )?(Outils du cours : ex|Course tools: run)")  # Up to an accent.
+_TOOLBOX_CALL = re.compile(
+    rf"""(^[# ]*)?(?:{_TOOLBOX.pattern})\(\s*["'][^"']*["'],?\s*\)[; ]*""", re.MULTILINE
+)
+_TOOLBOX_FUNCTION = re.compile(rf"([# ]*?)def ((?:{_TOOLBOX.pattern})\(|\w+\((paquet|packed_tools)\):\s*$)")
 _LONG_WORD = re.compile(r"(?<![\w-])[\w-]{1000,}", re.ASCII)
 
 
@@ -25,16 +27,17 @@ def _is_packed(text: str) -> bool:
 
 def _without_toolbox(source: str) -> str:
     """What else the cell holds. The toolbox goes by its text, wherever it is and whatever was done to it."""
-    if _TOOLBOX not in source and not _TOOLBOX_TITLE.match(source) and not _is_packed(source):
+    if not _TOOLBOX.search(source) and not _TOOLBOX_TITLE.match(source) and not _is_packed(source):
         return source
     kept: list[str] = []
     body: tuple[str, ...] = ("    ",)  # How the function's lines start. A split may have left us inside it.
-    for line in _TOOLBOX_CALL.sub(f"\n{_TOOLBOX}\n", source).split("\n"):
+    for line in _TOOLBOX_CALL.sub("\n_course_tools\n", source).split("\n"):
         if function := _TOOLBOX_FUNCTION.match(line):
             body = (f"{function[1]}  ", f"{function[1]}\t")
         elif not line.startswith(body):
             body = () if line.strip() else body
-            if not (_TOOLBOX in line or _TOOLBOX_TITLE.match(line) or _is_packed(line)):
+            is_title = _TOOLBOX_TITLE.match(line) or line.startswith("# @title ")
+            if not (_TOOLBOX.search(line) or is_title or _is_packed(line)):
                 kept.append(line)
     return "\n".join(kept).strip("\n")
 

@@ -4,6 +4,8 @@ import functools
 import re
 from dataclasses import dataclass, field, replace
 
+import msgspec
+
 from ...model.cells import AnswerCell, AnyCell, Editable, Identity, Provided, TestCell, WrittenAnswer
 from ...model.notebook import Notebook
 from ...model.notices import Notice, notice
@@ -73,8 +75,21 @@ class _Repair:
             )
         elif not known.is_work:
             self._take_locked(cell, known, again, reworded=cell is not given)
-        elif not (again and squeezed(given.source) == squeezed(known.released)):
-            self.steps.append(Step(None if again else known, given.source, True))
+        else:
+            if self._is_an_earlier_blank(given.source, known):
+                known = msgspec.structs.replace(known, released=given.source)
+            if not (again and squeezed(given.source) == squeezed(known.released)):
+                self.steps.append(Step(None if again else known, given.source, True))
+
+    def _is_an_earlier_blank(self, source: str, known: AnyCell) -> bool:
+        """The cell as an earlier build handed it out, with its comments in another language or wording."""
+        lines = {squeezed(line) for line in source.splitlines()}
+        return (
+            self.notebook.guided
+            and not lines.isdisjoint(self.earlier)
+            and lines <= {"", *self.earlier, *map(squeezed, known.released.splitlines())}
+            and squeezed(re.sub("#.*", "", source)) == squeezed(re.sub("#.*", "", known.released))
+        )
 
     def _take_locked(self, cell: SubmittedCell, known: AnyCell, again: bool, reworded: bool) -> None:
         if isinstance(known, Provided) and known.is_data and not again:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from regression_language import phrases, students
 from regression_marking.question import Marked
 
 from ...disk import files
@@ -49,8 +50,12 @@ class _Recorder:
         return giving[-1].source if giving else ""
 
     def _given(self, name: str) -> str:
+        """For a fingerprint, so always in one language: that in which the first were taken."""
         reading, form = self.run.marked[name].reading, self.run.marked[name].question.form
-        return reading.text if reading.state == "recorded" and not form.is_code else self._code_of(name)
+        if reading.state != "recorded" or form.is_code:
+            return self._code_of(name)
+        with students.speaking("fr"):
+            return form.write(reading.value)
 
     def _unread(self, name: str) -> list[str]:
         return (
@@ -130,8 +135,8 @@ class _Recorder:
             self.graded.pictures |= work.pictures
 
     def printed(self, cell: AnswerCell, outputs: list[NotebookJson]) -> None:
-        if printed := "".join(output.get("text", "") for output in outputs):
-            self.record.printed[cell.id] = printed[:LONGEST_PRINT_KEPT]
+        if printed := "".join(phrases.stored(output.get("text", "")) for output in outputs):
+            self.record.printed[cell.id] = phrases.restored(printed[:LONGEST_PRINT_KEPT])
 
 
 def conclude(run: Run, referred: list[OpenPart], notes: list[Notice]) -> Graded:

@@ -5,6 +5,8 @@ import hashlib
 import re
 from dataclasses import dataclass, field
 
+from regression_language import N_, phrases
+
 from ...disk.files import MEGABYTE, NotebookJson, fenced
 from ...model.cells import CodeAnswer, Task
 from ...running.runner import Run
@@ -16,7 +18,7 @@ from . import photos
 LONGEST_TEXT_KEPT = 20_000  # Several pages: nobody reads more for one question.
 MOST_PICTURES = 12  # Room for a phone's photographs of a worked sheet.
 LARGEST_KEPT_WHOLE = 10 * MEGABYTE
-_UNREADABLE = "image absente ou illisible"
+_UNREADABLE = N_("picture missing or unreadable")
 # By their first bytes, whatever the notebook calls them. An SVG can hold a script, so it is none.
 _FORMATS = {"png": b"\x89PNG\r\n\x1a\n", "jpeg": b"\xff\xd8\xff", "gif": b"GIF8", "webp": b"RIFF"}
 _INLINE_PICTURE = re.compile(r"data:image/[\w+.-]+;base64,([A-Za-z0-9+/=]+)")
@@ -35,22 +37,28 @@ class Handwork:
         try:
             content = base64.b64decode("".join(encoded) if isinstance(encoded, list) else str(encoded))
         except (ValueError, TypeError):
-            return _UNREADABLE
+            return phrases.gettext(_UNREADABLE)
         kind = next((kind for kind, start in _FORMATS.items() if content.startswith(start)), None)
         if kind is None:
-            return _UNREADABLE
+            return phrases.gettext(_UNREADABLE)
         if len(self.pictures) >= MOST_PICTURES:
-            return f"seules {MOST_PICTURES} images sont affichées : les autres sont dans le notebook rendu"
+            return phrases.gettext(
+                "only {most} pictures are shown: the others are in the notebook that was handed in",
+                most=MOST_PICTURES,
+            )
         # A fingerprint rests on the name, so it comes from what was pasted, and not from what we make of it.
         name = hashlib.sha256(content).hexdigest()[:24]
         if len(content) > LARGEST_KEPT_WHOLE:
             try:
                 content, kind = photos.smaller_jpeg(content, kind), "jpeg"
             except photos.TooManyPixels:
-                size = f"plus de {photos.MOST_MEGAPIXELS} mégapixels"
-                return f"une image de {size} n'est pas affichée : elle est dans le notebook rendu"
+                return phrases.gettext(
+                    "a picture of more than {most} megapixels is not shown: it is in the notebook "
+                    "that was handed in",
+                    most=photos.MOST_MEGAPIXELS,
+                )
             except ValueError:
-                return _UNREADABLE
+                return phrases.gettext(_UNREADABLE)
         self.pictures[f"{name}.{kind}"] = content
         return ""
 
@@ -59,8 +67,9 @@ def _prose(step: Step, work: Handwork) -> str:
     pasted = [next(iter(mapping(bundle).values()), "") for bundle in step.attachments.values()]
     troubles = [work.add_picture(encoded) for encoded in (*pasted, *_INLINE_PICTURE.findall(step.source))]
     # A picture that was pasted and lost, or that cannot be shown, is still an attempt.
-    caption = " ; ".join(dict.fromkeys(filter(None, troubles or [_UNREADABLE]))) or "image"
-    return _PICTURE_MARKUP.sub(f"[{caption}]", step.source)
+    causes = dict.fromkeys(troubles or [phrases.gettext(_UNREADABLE)])
+    caption = phrases.stored(phrases.joined(phrases.COMMA, causes) or phrases.gettext("picture"))
+    return _PICTURE_MARKUP.sub(f"[{caption}]", phrases.stored(step.source))
 
 
 def _code(step: Step, outputs: list[NotebookJson], work: Handwork) -> str:
@@ -70,10 +79,10 @@ def _code(step: Step, outputs: list[NotebookJson], work: Handwork) -> str:
         if "image/png" in data:
             work.add_picture(data["image/png"])
         else:
-            printed.append(
-                (output.get("text") or output.get("evalue") or data.get("text/plain", "")).rstrip()
-            )
-    return "\n\n".join([fenced(step.source), *([f"→\n\n{fenced(chr(10).join(printed))}"] if printed else [])])
+            text = output.get("text") or output.get("evalue") or data.get("text/plain", "")
+            printed.append(phrases.stored(text).rstrip())
+    shown = [f"→\n\n{fenced(chr(10).join(printed))}"] if printed else []
+    return "\n\n".join([fenced(phrases.stored(step.source)), *shown])
 
 
 def steps_of(steps: list[Step], position: int) -> list[Step]:
@@ -93,5 +102,5 @@ def gather(run: Run, parts: list[Step], with_outputs: bool = True) -> Handwork:
         _code(step, outputs.get(run.steps.index(step), []), work) if step.is_code else _prose(step, work)
         for step in parts
     ]
-    work.text = "\n\n".join(texts)[:LONGEST_TEXT_KEPT]
+    work.text = phrases.restored("\n\n".join(texts)[:LONGEST_TEXT_KEPT])
     return work

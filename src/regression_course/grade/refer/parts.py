@@ -121,7 +121,7 @@ def open_parts(run: Run, settled: dict[str, Settled]) -> list[OpenPart]:
             if each in doubts
         ]
         if links and marked.verdict.status in ("wrong", "slip", "rounded"):
-            doubt.reasons.append(notice("follows_doubt", name, " and ".join(links)))
+            doubt.reasons.append(notice("follows_doubt", name, ", ".join(links)))
         if doubt.reasons:
             doubts[name] = doubt
             _add(found, text, name, doubt, run.checked_at[name], links)

@@ -3,6 +3,7 @@
 import re
 
 from regression_tutor.reader.passages import Passage, feeding, passages, without_prompts
+from regression_tutor.unread import prompts_of
 
 from ...model.cells import Identity, Part, Provided
 from ...running.runner import Run
@@ -24,6 +25,7 @@ def parts_of(steps: list[Step]) -> list[Part]:
 class StudentText:
     def __init__(self, run: Run) -> None:
         self.run, self.parts = run, parts_of(run.steps)
+        self._prompts = prompts_of(run.session.forms.values())
         self.places = {each: place for place, step in enumerate(run.steps) for each in self._passages(step)}
         everything = list(self.places)
         self.own = [each for each in everything if not self._is_ours(each)]
@@ -54,8 +56,7 @@ class StudentText:
         if not step.is_code:
             return [Passage("prose", step.source)]
         forms = self.run.session.forms
-        prompts = [f"# {form.prompt()}" for form in forms.values() if form.prompt()]
-        own = without_prompts(step.source, prompts + re.findall("#.*", self._handed_out(step)))
+        own = without_prompts(step.source, self._prompts + re.findall("#.*", self._handed_out(step)))
         return [] if step.cell and step.cell.by_hand else passages(own, forms)
 
     def _is_ours(self, passage: Passage) -> bool:

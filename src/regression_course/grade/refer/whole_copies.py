@@ -1,6 +1,7 @@
 """From what a student handed in for one notebook to its marks, or to a question for the assistant."""
 
 import difflib
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -20,6 +21,7 @@ from ..run import answers, data_sets, personal_numbers
 from .parts import open_parts
 
 MOST_COPIES_MARKED = 5  # Of one notebook. Each is an option that the assistant must read.
+_PRACTICE = re.compile(r"\b(entrainement|practice)\.start\(")
 
 NewProcess = Callable[[dict[str, bytes]], StudentProcess]  # Given the files that came with the notebook.
 
@@ -133,7 +135,7 @@ def _problems(notebook: Notebook, inventory: Inventory, copies: list[FoundCopy])
         problems.append(notice("differing_copies", len(copies), ", ".join(copy.file for copy in copies)))
     if any(copy.repaired.shares_its_file for copy in copies):
         problems.append(notice("shared_file"))
-    if any("entrainement.start(" in cell.source for copy in copies for cell in copy.cells):
+    if any(_PRACTICE.search(cell.source) for copy in copies for cell in copy.cells):
         problems.append(notice("practice_edition"))
     hidden = {squeezed(test.source) for test in notebook.every(TestCell) if test.is_hidden}
     texts = (cell.source for copy in copies for cell in copy.cells)

@@ -13,9 +13,10 @@ from dataclasses import dataclass, field
 import msgspec
 import numpy as np
 
+from regression_language import phrases, students
 from regression_marking.question import Question
 from regression_tutor.forms import Reading
-from regression_tutor.values import decode
+from regression_tutor.values import decode, reason_in
 from regression_tutor.witness import KEY
 
 from ...model.notices import Notice, notice
@@ -67,7 +68,7 @@ def _saved(question: Question, saved: SavedAnswer | None) -> Candidate | None:
     if saved is None:
         return None
     if question.form.is_code:
-        return Candidate(None, Reading("recorded", text=saved.text))
+        return Candidate(None, Reading("recorded", text=reason_in(saved.text)))
     try:
         value = decode(json.loads(saved.value))
     except (ValueError, RecursionError):
@@ -92,7 +93,8 @@ def _agree(question: Question, first: Reading, second: Reading) -> bool:
     ):
         others = question.kind.numbers(second.value)
         return bool(np.allclose(numbers, others, rtol=SAME_NUMBER, atol=SAME_NUMBER, equal_nan=True))
-    return first.text == second.text
+    with students.speaking("fr"):  # Earlier handouts saved their words, which were French.
+        return phrases.worded(phrases.stored(first.text)) == phrases.worded(phrases.stored(second.text))
 
 
 def _choose(question: Question, runs: list[Run], saved: Candidate | None) -> Settled:
