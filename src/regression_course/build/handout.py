@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from regression_language import CATALOGUES, students
+from regression_language import CATALOGUES, LANGUAGE_FILE, students
 from regression_tutor.personal import DATA_FOLDER
 
 from ..disk import files
@@ -38,7 +38,7 @@ def common_files(packages: Iterable[str]) -> dict[str, bytes]:
         catalogues = folder.glob(f"{CATALOGUES.name}/{students.language}.*mo")
         for module in sorted([*folder.rglob("*.py"), *catalogues]):
             found[module.relative_to(folder.parent).as_posix()] = module.read_bytes()
-    return found
+    return found | {f"regression_language/{LANGUAGE_FILE}": students.language.encode()}
 
 
 def _released(notebook: Notebook, sheet: Rehearsal | None) -> bytes:
@@ -50,7 +50,9 @@ def _released(notebook: Notebook, sheet: Rehearsal | None) -> bytes:
         only_tables = all("text/markdown" in output.get("data", {}) for output in outputs)
         stamp(cell, cell.released)
         cells.append(cell.as_json(cell.released, outputs if only_tables else []))
-    return files.notebook_json(cells, notebook.metadata)
+    # It decides whether a copy's 1,234 is a thousand, whatever the setting has since become.
+    language = {"regcourse": {"language": students.language}} if notebook.labels else {}
+    return files.notebook_json(cells, notebook.metadata | language)
 
 
 def graded_files(notebook: Notebook, sheet: Rehearsal, personal: bool) -> dict[str, bytes]:

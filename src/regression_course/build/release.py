@@ -89,7 +89,7 @@ def _graded(
     notebook.source_digest = source_digest(path)
     is_personal = personal and bool(notebook.pool)
     notebook.digest = files.digest(msgspec.to_builtins(notebook), is_personal, rehearser.extras.digest)
-    notebook.earlier_text = links.lines_in_the_zip(notebook)
+    notebook.earlier_text += links.lines_in_the_zip(notebook)
     return handout.Checked(notebook, handout.graded_files(notebook, sheet, personal), source.warnings)
 
 
