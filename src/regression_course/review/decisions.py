@@ -54,16 +54,16 @@ def _deadline(course: Course, text: str) -> datetime.datetime:
     return until.replace(tzinfo=None)
 
 
-def _set(editor: editing.Editor, slot: Slot, choice: str, reason: str) -> list[Change]:
-    editor.read([slot])
-    return editor.write({slot: Given(choice=choice)}, "command", reason)
+def _set(editor: editing.Editor, slots: list[Slot], choice: str, reason: str) -> list[Change]:
+    """In one act, so that one undo takes it back."""
+    return editor.write(dict.fromkeys(editor.read(slots), Given(choice=choice)), "command", reason)
 
 
 def extend(course: Course, master: Master, student: str, until: str, reason: str = "") -> list[Change]:
     deadline = _deadline(course, until)
     with editing.writing(course, master) as editor:
         people.enrol(editor.transaction, student)
-        return _set(editor, Slot("extension", student), str(deadline), reason)
+        return _set(editor, [Slot("extension", student)], str(deadline), reason)
 
 
 def _find_question(master: Master, typed: str) -> Slot:
@@ -80,7 +80,7 @@ def _find_question(master: Master, typed: str) -> Slot:
             f"\n  {notebook.short_name}/{cell.id}  {', '.join(cell.names)}".rstrip()
             for notebook, cell in found or everything
         )
-        problem = "could be any of these" if found else "is no question. These are"
+        problem = "could be any of these" if found else "is no question or exercise. The questions are"
         raise CourseError(f"{typed!r} {problem}:{listed}")
     notebook, cell = found[0]
     if name != cell.id and len(cell.names) > 1:
@@ -91,10 +91,21 @@ def _find_question(master: Master, typed: str) -> Slot:
     return Slot("cancellation", notebook=notebook.name, cell=cell.id)
 
 
+def _find_questions(master: Master, typed: str) -> list[Slot]:
+    """A question, or all those of an exercise."""
+    name = typed.removesuffix(".ipynb").rstrip("/")
+    named = [each for each in master.notebooks if name in (each.name, each.short_name)]
+    if len(named) > 1:
+        raise CourseError(f"{typed!r} could be {' or '.join(each.name for each in named)}.")
+    if not named:
+        return [_find_question(master, typed)]
+    return [Slot("cancellation", notebook=named[0].name, cell=cell.id) for cell in named[0].graded_cells]
+
+
 def cancel(course: Course, master: Master, question: str, drop: bool, reason: str = "") -> list[Change]:
-    slot = _find_question(master, question)
+    slots = _find_questions(master, question)
     with editing.writing(course, master) as editor:
-        changes = _set(editor, slot, DROPPED if drop else POINTS_FOR_ALL, reason)
+        changes = _set(editor, slots, DROPPED if drop else POINTS_FOR_ALL, reason)
         cancelled = cancelled_questions(editor.transaction, master)
         if not any(worth(notebook, cancelled) for notebook in master.notebooks):
             raise CourseError("That would leave no points. Give the assignment a weight of 0 instead.")
