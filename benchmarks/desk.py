@@ -96,7 +96,7 @@ def review_page(folder: Path, assignment: str) -> Iterator[Callable[[], tuple[Pa
                 seconds = (
                     page.wait_for_function("() => onScreen.length && performance.now()").json_value() / 1000
                 )
-                page.wait_for_function("() => overview.questions.every((asked) => asked.groups)")
+                page.wait_for_function("() => isWhole")
                 return page, seconds
 
             yield open_page

@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from regression_language import N_, staff
+
 from ..disk import windows
 from ..model.course import Course
+from ..model.staff_words import detailed, figure
 
 if TYPE_CHECKING:
     from ..store.final.standing import Standing
@@ -45,12 +48,10 @@ def shown(path: Path) -> str:
 
 def say_states(everyone: "list[Standing]") -> None:
     states = Counter(standing.state for standing in everyone)
-    say(
-        ", ".join(f"{state}: {count}" for state, count in states.most_common()).capitalize()
-        or "No students yet."
-    )
+    counts = (detailed(staff.gettext(state), count) for state, count in states.most_common())
+    say(", ".join(counts).capitalize() or staff.gettext("No students yet."))
     if to_read := sum(standing.parts_to_read for standing in everyone):
-        say(f"Parts that a person must read, in `regcourse review`: {to_read}.")
+        say(staff.gettext("Parts that a person must read, in `regcourse review`: {count}.", count=to_read))
 
 
 def say_students(
@@ -59,10 +60,11 @@ def say_students(
     """`late` is what to say of each student's lateness."""
     width = max((len(standing.person.id) for standing in everyone), default=0)
     for standing in everyone:
-        mark = f"{round(standing.points_so_far, 2):g} so far" if standing.current_copies else ""
+        so_far = staff.gettext("{points} so far", points=figure(round(standing.points_so_far, 2)))
+        mark, state = so_far if standing.current_copies else "", staff.gettext(standing.state)
         if standing.score is not None:
-            mark = f"{round(standing.score, 2):g} / {standing.out_of:g}"
-        say(f"{standing.person.id:{width}}  {standing.state:25}  {mark:14}  {standing.person.name}".rstrip())
+            mark = f"{figure(round(standing.score, 2))} / {figure(standing.out_of)}"
+        say(f"{standing.person.id:{width}}  {state:25}  {mark:14}  {standing.person.name}".rstrip())
         for cause in standing.causes:
             say(f"    ! {cause}")
         if lateness := (late or {}).get(standing.person.id):
@@ -70,7 +72,9 @@ def say_students(
         for note in standing.notes if repairs and standing.current_copies else ():
             say(f"    - {note}")
     for (notebook, cell), outcome in sorted(everyone[0].cancelled.items()) if everyone else ():
-        say(f"Cancelled: {notebook}/{cell} ({outcome}).")
+        question, outcome = f"{notebook}/{cell}", staff.gettext(outcome)
+        say(staff.gettext("Cancelled: {question} ({outcome}).", question=question, outcome=outcome))
     if everyone and not math.isclose(everyone[0].out_of, out_of, abs_tol=0.001):
-        say(f"The total is {everyone[0].out_of:g} points, in place of {out_of:g}.")
+        message = N_("The total is {now} points, in place of {before}.")
+        say(staff.gettext(message, now=figure(everyone[0].out_of), before=figure(out_of)))
     say_states(everyone)

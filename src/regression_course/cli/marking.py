@@ -75,7 +75,7 @@ def review(context: typer.Context, assignment: Assignment, unconfined: Unconfine
     Example: regcourse review seance5
     """
     course = here()
-    Master.load(course, assignment)
+    Master.load(course, assignment).refuse_if_exam()
     raise typer.Exit(jupyter.review(course, assignment, unconfined, context.args))
 
 
@@ -89,13 +89,14 @@ def feedback(
         bool, typer.Option("--force", help="Show the rubric, or solutions, while someone may still hand in.")
     ] = False,
 ) -> None:
-    """Write one French page per student, and the zip for Moodle.
+    """Write one page per student, and the zip for Moodle.
 
     Example: regcourse feedback seance5 --solutions
     """
     from ..publish.feedback import write_feedback
 
     course = here()
+    Master.load(course, assignment).refuse_if_exam()
     if student:
         from ..review.decisions import find_student
 

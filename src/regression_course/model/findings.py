@@ -8,6 +8,7 @@ import msgspec
 from regression_language import phrases, staff
 
 from .notices import Notice
+from .staff_words import listed
 
 PICTURES = "pictures"  # A folder beside each student's graded copies.
 NO_WORK = "absent"  # The fingerprint of each cell of a notebook that was not handed in.
@@ -96,7 +97,7 @@ class Record(msgspec.Struct, omit_defaults=True):
 
     @property
     def cause(self) -> str:
-        return "; ".join(map(str, self.problems))
+        return listed(self.problems)
 
     def has_problem(self, code: str) -> bool:
         return any(problem.code == code for problem in self.problems)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import msgspec
 
+from regression_language import staff
+
 from ..disk.files import fenced
 from ..model.cells import Cell, HandMarked, RubricPoint
 from ..model.findings import Answer
@@ -12,6 +14,7 @@ from ..store.final.copies import MarkedCopy
 from ..store.final.standing import Standing, worth
 from ..views.markup import TEMPLATES, inline, markdown, students_markdown
 from .groups import Member, member_of, picture_addresses, right_answer, rubric_lines
+from .wording import verdict_in_words
 
 
 class OwnMark(msgspec.Struct, kw_only=True):
@@ -44,7 +47,7 @@ def _ruling(standing: Standing, notebook: Notebook, copy: MarkedCopy, cell: Cell
         notebook=notebook.name,
         cell=answer.cell,
         answer=answer.name,
-        title=str(inline(f"`{answer.name}`, which a person rules on")),
+        title=str(inline(staff.gettext("`{name}`, which a person rules on", name=answer.name))),
         html=str(students_markdown(fenced(answer.typed))),
         model=right_answer(notebook, answer),
         points=answer.out_of,
@@ -60,7 +63,9 @@ def _marks(standing: Standing, notebook: Notebook, cell: Cell) -> Iterator[OwnMa
         cell=cell.id,
         title=str(inline(" · ".join(filter(None, [cell.part.title, f"`{cell.id}`"])))),
         points=cell.points,
-        cancelled=standing.cancelled.get((notebook.name, cell.id), ""),
+        cancelled=staff.gettext(outcome)
+        if (outcome := standing.cancelled.get((notebook.name, cell.id)))
+        else "",
         member=member_of(standing, copy, cell),
     )
     own.rubric = rubric_lines(cell) if isinstance(cell, HandMarked) else []
@@ -75,7 +80,9 @@ def _marks(standing: Standing, notebook: Notebook, cell: Cell) -> Iterator[OwnMa
         own.html = str(students_markdown(record.texts.get(cell.id, "")))
         own.model = str(markdown(record.models.get(cell.id, "")))
     else:
-        own.html = TEMPLATES.get_template("review/answers.html").render(answers=answers, record=record)
+        own.html = TEMPLATES.get_template("review/answers.html").render(
+            answers=answers, record=record, verdict=verdict_in_words, _=staff.gettext
+        )
     yield own
     if mark.by_hand is None and not mark.cancelled:
         ruled = (

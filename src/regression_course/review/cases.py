@@ -5,10 +5,13 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
+from regression_language import N_, ORIGINAL, staff
+
 from ..model.errors import CourseError
 from ..model.findings import WHOLE
 from ..model.master import Master
 from ..model.notebook import Notebook
+from ..model.staff_words import detailed
 from ..store.final.standing import Standing
 from ..store.judgements.editing import Editor, Overtaken, merged, slot_of
 from ..store.judgements.slots import Given, Slot, kept
@@ -94,11 +97,12 @@ def settle(
         whole: Given(comment=merged(seen.comment, wanted.comment, held[whole].comment)),
     }
     if now[0] is not None and score is not None:
-        raise Overtaken("Not saved: an option is already taken for this copy. Undo it first.")
+        raise Overtaken(N_("Not saved: an option is already taken for this copy. Undo it first."))
     if option is not None and option != now[0]:
         if option not in range(len(case.options)):
-            raise CourseError("Not saved: there is no such option.")
-        reason = ": ".join(filter(None, [case.options[option][0], reason]))
+            raise CourseError(staff.gettext("Not saved: there is no such option."))
+        with staff.speaking(ORIGINAL):  # The history is the same whoever writes it.
+            reason = detailed(str(standing.copies[notebook.name].record.options[option]), reason)
     elif score != now[1]:
         for slot in cells:
             share = counted[slot.cell] / (case.points or 1)

@@ -1,11 +1,17 @@
 """What the review page asks for, and what it saves."""
 
+import contextlib
+import gc
+import itertools
 import subprocess
 import sys
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
+
+from regression_language import N_, staff
 
 from ..grade.command import grade
 from ..model.course import Course
@@ -13,7 +19,8 @@ from ..model.errors import CourseError
 from ..model.findings import PICTURES, SAME_MARK
 from ..model.master import Master
 from ..model.notebook import Notebook
-from ..store.final.standing import Standing, standings
+from ..model.staff_words import figure
+from ..store.final.standing import Standing, notebook_to_mark, open_deadlines, standings
 from ..store.gradebook import Gradebook
 from ..store.judgements import editing, history
 from ..store.judgements.editing import Overtaken
@@ -23,7 +30,7 @@ from . import cases
 from .appeal import own_notebook
 from .cases import Case, CaseOutcome
 from .edits import Edit, EditOutcome, clean_text, save_edits, typed_score
-from .groups import Member, rubric_of
+from .groups import Listed, Member, rubric_of
 from .questions import questions
 from .wording import in_words, lateness_of
 
@@ -32,9 +39,6 @@ Reply = dict[str, object]
 RECENT_ACTS = 100  # The page lists these, until it is asked for all.
 # Between a decision and its grading, a copy would look as if it had to be graded by hand.
 _DECIDING = threading.RLock()
-
-# The server reads the class as it starts. Until something is saved, graded or built, pages open on that.
-_LAST_OPENING: dict[object, Reply] = {}
 
 
 class SaveRefused(CourseError):
@@ -45,8 +49,16 @@ class SaveRefused(CourseError):
         self.now = msgspec.to_builtins(now)
 
 
-def _changed_at(path: Path) -> float:
-    return path.stat().st_mtime if path.exists() else 0
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Looking for cycles among the objects of a large class would double the time to read it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _reply(**fields: object) -> Reply:
@@ -62,54 +74,48 @@ class Desk:
         for notebook in self.master.notebooks:
             if notebook.name == name:
                 return notebook
-        raise CourseError(f"There is no notebook {name!r}. Reload the page.")
+        raise CourseError(staff.gettext("There is no notebook {name}. Reload the page.", name=name))
 
     def _standing(self, student: str) -> Standing:
         for standing in standings(self.course, self.master, student):
             return standing
-        raise CourseError(f"There is no student {student!r}.")
+        raise CourseError(staff.gettext("There is no student {name}.", name=student))
 
     def _graded(self) -> float:
-        return _changed_at(self.course.grading_stamp(self.assignment))
+        stamp = self.course.grading_stamp(self.assignment)
+        return stamp.stat().st_mtime if stamp.exists() else 0
 
-    def overview(self, opening: str | None = None) -> Reply:
-        """For a page that is `opening`, only one question has its answers: that one, or the first to do."""
-        if opening is None:
-            return self._read_class(None)
-        with self.gradebook.transaction() as transaction:
-            latest = history.latest(transaction)
-        files = self.course.root / "gradebook.db", Master.path(self.course, self.assignment)
-        state = files, opening, latest, self._graded(), *map(_changed_at, files)
-        if (reply := _LAST_OPENING.get(state)) is None:
-            reply = self._read_class(opening)
-            _LAST_OPENING.clear()
-            _LAST_OPENING[state] = reply
-        return reply
-
-    def _read_class(self, opening: str | None) -> Reply:
+    def _read(self, notebook: str | None = None) -> tuple[Reply, list[Standing], Iterator[Listed]]:
+        """The first says from where the page is to ask for news."""
         with _DECIDING:
             with self.gradebook.transaction() as transaction:
-                latest, graded = history.latest(transaction), self._graded()
+                as_of = _reply(latest=history.latest(transaction), graded=self._graded())
                 alone = history.decided_alone(transaction, self.assignment)
-            everyone = standings(self.course, self.master)
-        listed = list(questions(self.master, everyone, self.course.folder("source") / self.assignment, alone))
-        first = [each for each in listed if each.question.key == opening]
-        first += [
-            each
-            for each in listed
-            if each.question.done < each.question.count and not each.question.is_optional
-        ]
-        for each in listed if opening is None else first[:1]:
-            each.question.groups = list(each.groups())
+            everyone = standings(self.course, self.master, notebook=notebook)
+        source = self.course.folder("source") / self.assignment
+        return as_of, everyone, questions(self.master, everyone, source, alone)
+
+    @_without_collecting()
+    def overview(self) -> Reply:
+        as_of, everyone, listed = self._read()
         found = [case for standing in everyone for case in cases.cases(self.master, standing)]
-        return _reply(
-            latest=latest,
-            graded=graded,
-            questions=[each.question for each in listed],
+        return as_of | _reply(
+            questions=[each.with_answers() for each in listed],
             attention=[case for case in found if not case.is_settled],
             settled=[case for case in found if case.is_settled],
             students=[standing.person for standing in everyone],
         )
+
+    @_without_collecting()
+    def opening(self, question: str = "") -> Reply:
+        """That question, or the first to mark, for a page to start on. It reads one notebook of each copy."""
+        with self.gradebook.transaction() as transaction:
+            notebook = question.partition("/")[0] or notebook_to_mark(transaction, self.master)
+        if notebook not in [each.name for each in self.master.notebooks]:
+            return {"questions": []}
+        as_of, _, listed = self._read(notebook)
+        wanted = (each for each in listed if (each.question.key == question if question else each.is_to_mark))
+        return as_of | _reply(questions=[each.with_answers() for each in itertools.islice(wanted, 1)])
 
     def news(self, after: int) -> Reply:
         """What has been saved since that act, by anyone."""
@@ -137,6 +143,7 @@ class Desk:
         path = self.course.of_student("autograded", student, self.assignment) / PICTURES / name
         return path if path.is_file() else None
 
+    @_without_collecting()
     def save(self, edits: list[Edit], reason: str = "") -> Reply:
         """A screen of answers, or with a `reason` one student's."""
         with editing.writing(self.course, self.master) as editor:
@@ -169,7 +176,9 @@ class Desk:
         for case in cases.cases(self.master, standing):
             if (case.notebook, case.evidence) == (notebook, evidence):
                 return case
-        raise CourseError("Not saved: this copy has changed, or is being graded again. Reload the page.")
+        raise CourseError(
+            staff.gettext("Not saved: this copy has changed, or is being graded again. Reload the page.")
+        )
 
     def regrade(self, students: set[str]) -> None:
         grade(self.course, self.assignment, self.unconfined, wanted=students.__contains__)
@@ -191,7 +200,8 @@ class Desk:
         case = self._case(standing, notebook, evidence)
         text = before.comment if comment is None else clean_text(comment)
         if mark.strip() and points is not None and abs(points - case.points) > SAME_MARK:
-            raise CourseError(f"Not saved: this notebook is now worth {case.points:g}. Reload the page.")
+            message = N_("Not saved: this notebook is now worth {points}. Reload the page.")
+            raise CourseError(staff.gettext(message, points=figure(case.points)))
         score = typed_score(mark, case.points)
         wanted = CaseOutcome(option, score and round(score, 4), text)
         with _DECIDING:
@@ -201,9 +211,8 @@ class Desk:
                         editor, standing, self._notebook(notebook), case, before, wanted, clean_text(reason)
                     )
             except Overtaken as error:
-                raise SaveRefused(
-                    str(error), self._case(self._standing(student), notebook, evidence)
-                ) from error
+                theirs = self._case(self._standing(student), notebook, evidence).outcome
+                raise SaveRefused(str(error), [theirs]) from error
             if is_decided:
                 self.regrade({student})
         found = cases.cases(self.master, self._standing(student))
@@ -219,7 +228,7 @@ class Desk:
         with editing.writing(self.course, self.master) as editor:
             changes = editor.undo(act, student, clean_text(reason))
         if not changes:
-            raise CourseError(f"Change {act} is already undone.")
+            raise CourseError(staff.gettext("Change {number} is already undone.", number=act))
         if undecided := {change.slot.student for change in changes if change.slot.kind == "decision"}:
             self.regrade(undecided)
         return changes
@@ -234,7 +243,7 @@ class Desk:
         pages = self.course.of_student("feedback", student, self.assignment).glob("*.html")
         return self.history(student, last=None) | _reply(
             person=standing.person,
-            state=standing.state,
+            state=staff.gettext(standing.state),
             score=standing.score,
             out_of=standing.out_of,
             out_of_20=standing.out_of_20,
@@ -246,6 +255,13 @@ class Desk:
 
     def feedback(self, student: str, solutions: bool = False) -> Reply:
         """By the command itself, so that the teacher's hooks do not run inside the server."""
+        if not self._standing(student).current_copies:
+            raise CourseError(staff.gettext("This student has no graded work, and so no feedback page."))
+        is_open = bool(open_deadlines(self.course, self.assignment))
+        if is_open and solutions:
+            raise CourseError(
+                staff.gettext("No solutions were written, since some students may still hand in.")
+            )
         command = ["feedback", f"--student={student}", *(["--solutions"] if solutions else [])]
         done = subprocess.run(
             [sys.executable, "-P", "-m", "regression_course.cli", *command, "--", self.assignment],
@@ -256,4 +272,10 @@ class Desk:
         )
         if done.returncode:
             raise CourseError(done.stderr.strip().removeprefix("Error: "))
-        return {"message": done.stdout.strip()}
+        folder = f"{self.course.folder('feedback').name}/{student}/{self.assignment}"
+        said = [staff.gettext("Wrote {folder}. Upload the feedback to Moodle again.", folder=folder)]
+        if is_open:
+            said.append(
+                staff.gettext("Some students may still hand in, so the rubric's lines are only numbered.")
+            )
+        return {"message": "\n".join(said)}

@@ -5,10 +5,13 @@ from typing import Annotated, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from regression_language import N_, staff
+
 from ..model.cells import RubricPoint
 from ..model.errors import CourseError
 from ..model.findings import SAME_MARK
 from ..model.master import Master
+from ..model.staff_words import figure
 from ..store.final.copies import parse_mark
 from ..store.judgements.editing import Editor, Overtaken, is_same
 from ..store.judgements.slots import Given, Slot
@@ -44,7 +47,8 @@ class EditOutcome(msgspec.Struct):
 
 def clean_text(typed: str) -> str:
     if len(typed) > LONGEST_COMMENT:
-        raise CourseError(f"Not saved: a comment or a reason takes at most {LONGEST_COMMENT} characters.")
+        message = N_("Not saved: a comment or a reason takes at most {limit} characters.")
+        raise CourseError(staff.gettext(message, limit=LONGEST_COMMENT))
     return typed.replace("\0", "").encode(errors="replace").decode().strip()
 
 
@@ -52,19 +56,21 @@ def typed_score(typed: str, maximum: float) -> float | None:
     try:
         return parse_mark(typed, maximum)
     except ValueError as error:
-        raise CourseError(f"Not saved: {error}.") from error
+        message = N_("Not saved: “{typed}” is not a mark from 0 to {points}.")
+        raise CourseError(staff.gettext(message, typed=typed[:40], points=figure(maximum))) from error
 
 
 def _refuse_if_moved(seen: Field, wanted: Field, now: Field) -> None:
     if not (is_same(now, seen) or is_same(now, wanted)):
-        raise Overtaken("Not saved: it has changed elsewhere.")
+        raise Overtaken
 
 
 def _edited(edit: Edit, seen: Member, held: Given, worth: float, rubric: list[RubricPoint]) -> Given:
     given, now = held, seen.holding(held, rubric)
     if edit.mark is not None:
         if edit.points is not None and abs(edit.points - worth) > SAME_MARK:
-            raise CourseError(f"Not saved: this question is now worth {worth:g}. Reload the page.")
+            message = N_("Not saved: this question is now worth {points}. Reload the page.")
+            raise CourseError(staff.gettext(message, points=figure(worth)))
         score = typed_score(edit.mark, worth)
         _refuse_if_moved(seen.score, score, now.score)
         if not is_same(score, now.score):

@@ -15,6 +15,7 @@ from ..store.final.copies import MarkedCopy
 from ..store.final.standing import Standing
 from ..store.judgements.slots import Given, points_met
 from ..views.markup import inline, markdown
+from .wording import verdict_in_words
 
 MOST_RELATED = 5  # Of a group's other answers, the commonest sets are shown.
 KEY_LENGTH = 12  # Enough of a digest to tell one question's answers apart.
@@ -39,7 +40,7 @@ class Member(msgspec.Struct):
 
 
 class Related(msgspec.Struct):
-    answers: tuple[tuple[str, str, str], ...]  # name, value and status
+    answers: tuple[tuple[str, str, str, str], ...]  # name, value, status and its wording
     count: int
 
 
@@ -83,9 +84,8 @@ class ReviewQuestion(msgspec.Struct, kw_only=True):
     points: float
     rubric: list[RubricPoint] = []  # with HTML for text
     count: int  # of different answers
-    done: int
     is_optional: bool = False  # It holds up no mark.
-    groups: list[Group] | None = None
+    groups: list[Group] = []
 
 
 @dataclass
@@ -94,6 +94,10 @@ class Listed:
 
     question: ReviewQuestion
     groups: Callable[[], Iterator[Group]]
+    is_to_mark: bool = False  # Some of its answers wait for a person.
+
+    def with_answers(self) -> ReviewQuestion:
+        return msgspec.structs.replace(self.question, groups=list(self.groups()))
 
 
 def rubric_of(cell: Cell | None) -> list[RubricPoint]:
@@ -130,7 +134,7 @@ def right_answer(notebook: Notebook, answer: Answer) -> str:
 def related(names: set[str], marked: StudentCopies) -> list[Related]:
     counts = Counter(
         tuple(
-            (answer.name, answer.given, answer.status)
+            (answer.name, answer.given, answer.status, verdict_in_words(answer.status))
             for answer in copy.record.answers
             if answer.name in names
         )

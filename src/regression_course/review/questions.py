@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from regression_language import N_, staff
+
 from ..disk import files
 from ..model.cells import Cell, HandMarked, Part, WrittenAnswer
 from ..model.findings import Record, Referral
@@ -20,7 +22,9 @@ from . import groups
 from .groups import KEY_LENGTH, Group, Listed, OpenStep, ReviewQuestion, StudentCopies, member_of
 
 MOST_WRONG_VALUES = 200  # The commonest. With personal numbers, nearly every value is another.
-NO_WORK_FOUND = "Nothing was added below this task. The work may be elsewhere: open the copy in Formgrader."
+NO_WORK_FOUND = N_(
+    "Nothing was added below this task. The work may be elsewhere: open the copy in Formgrader."
+)
 
 Referred = tuple[Standing, MarkedCopy, Referral]
 
@@ -53,7 +57,7 @@ def _step(notebook: Notebook, cell: Cell, record: Record, name: str) -> tuple[Op
         )
         return step, f"<p>{inline(notebook.labels[name])}</p>{groups.right_answer(notebook, answer)}"
     assert isinstance(cell, HandMarked)
-    step = OpenStep(*place, "Written answer", cell.points, groups.rubric_lines(cell))
+    step = OpenStep(*place, staff.gettext("Written answer"), cell.points, groups.rubric_lines(cell))
     return step, f"<p>{inline(cell.prompt)}</p>{markdown(record.models[cell.id])}"
 
 
@@ -90,7 +94,7 @@ class _NotebookQuestions:
                 html=str(students_markdown(record.texts[cell.id])),
                 model=str(markdown(record.models[cell.id])),
                 members=[member_of(*each, cell) for each in members],
-                note="" if record.texts[cell.id] else NO_WORK_FOUND,
+                note="" if record.texts[cell.id] else staff.gettext(NO_WORK_FOUND),
                 pictures=groups.picture_addresses(first, record.pictures.get(cell.id, [])),
                 related=groups.related(names, members),
                 earlier=groups.set_aside(members, cell.id),
@@ -115,11 +119,9 @@ class _NotebookQuestions:
             points=cell.points,
             rubric=groups.rubric_lines(cell),
             count=len(alike),
-            done=sum(
-                all(copy.marks[cell.id].by_hand is not None for _, copy in own) for own in alike.values()
-            ),
         )
-        return Listed(question, partial(self._written_groups, cell, alike))
+        is_to_mark = any(copy.marks[cell.id].by_hand is None for own in alike.values() for _, copy in own)
+        return Listed(question, partial(self._written_groups, cell, alike), is_to_mark)
 
     def _referred_groups(self, alike: dict[str, list[Referred]]) -> Iterator[Group]:
         """A part is shown once, with a group for each of its open answers."""
@@ -157,21 +159,19 @@ class _NotebookQuestions:
             alike[files.digest(referral.text, asked, self._owner(copy, still_open))].append(
                 (standing, copy, referral)
             )
+        title = f"{self.notebook.short_name} · {cell.part.title or cell.id}"
         question = ReviewQuestion(
             key=f"{self.notebook.name}/{cell.id}/to read",
             notebook=self.notebook.name,
             cell=cell.id,
-            title=str(inline(f"{self.notebook.short_name} · {cell.part.title or cell.id} (to read)")),
-            prompt=str(inline(f"{self.notebook.short_name} · {cell.part.title or cell.id}")),
+            title=str(inline(staff.gettext("{title} (to read)", title=title))),
+            prompt=str(inline(title)),
             pictures=statement(self.notebook, cell, self.source).pictures,
             points=cell.points,
             count=len(alike),
-            done=sum(
-                all(copy.given(*each).score is not None for _, copy, own in same for each in _open(copy, own))
-                for same in alike.values()
-            ),
         )
-        return Listed(question, partial(self._referred_groups, alike))
+        scores = (copy.given(*each).score for _, copy, own in referred for each in _open(copy, own))
+        return Listed(question, partial(self._referred_groups, alike), None in scores)
 
     def listed(self, cancelled: set[str]) -> Iterator[Listed]:
         """A part is a question only if something in it was not read, for some student."""
@@ -216,19 +216,21 @@ class _NotebookQuestions:
 def _wrong_values(notebooks: list[_NotebookQuestions]) -> Iterator[Listed]:
     found = [(each, *pair) for each in notebooks for pair in each.wrong_values().items()]
     commonest = sorted(found, key=lambda entry: -len(entry[2]))[:MOST_WRONG_VALUES]
-    only = (
-        f" These are the commonest {len(commonest)} of {len(found)}." if len(found) > len(commonest) else ""
+    prompt = staff.gettext(
+        "Wrong values that no slip explains. They hold up no mark: raise any that earn more."
     )
+    if len(found) > len(commonest):
+        only = N_("These are the commonest {shown} of {total}.")
+        prompt += " " + staff.gettext(only, shown=len(commonest), total=len(found))
     question = ReviewQuestion(
         key="wrong values",
         notebook="",
         cell="",
-        title="Wrong values (optional)",
-        prompt=f"Wrong values that no slip explains. They hold up no mark: raise any that earn more.{only}",
+        title=staff.gettext("Wrong values (optional)"),
+        prompt=prompt,
         pictures=[],
         points=0,
         count=len(commonest),
-        done=0,
         is_optional=True,
     )
     if commonest:

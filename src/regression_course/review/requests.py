@@ -15,8 +15,8 @@ class _Request(msgspec.Struct, forbid_unknown_fields=True):
     pass
 
 
-class _Overview(_Request):
-    opening: str | None = None
+class _Opening(_Request):
+    question: str = ""
 
 
 class _OfStudent(_Request):
@@ -69,7 +69,8 @@ class FormgraderSave(_Request):
 
 
 REQUESTS: dict[str, type[msgspec.Struct]] = {
-    "overview": _Overview,
+    "opening": _Opening,
+    "overview": _Request,
     "student": _OfStudent,
     "history": _OfAnyone,
     "news": _News,

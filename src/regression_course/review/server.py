@@ -2,8 +2,9 @@
 
 import asyncio
 import contextlib
-import gc
+import functools
 import json
+import re
 import secrets
 from pathlib import Path
 from urllib.parse import unquote
@@ -16,18 +17,33 @@ from jupyter_server.utils import url_path_join
 from tornado import web
 from tornado.iostream import StreamClosedError
 
+from regression_language import ORIGINAL, languages, staff
+
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..store.judgements import formgrader
+from ..views import markup
 from ..views.markup import TEMPLATES
+from ..views.script_messages import script_messages
 from .desk import Desk, Reply, SaveRefused
 from .presence import Presence
 from .requests import REQUESTS, FormgraderSave
 
-_READING = ("overview", "student", "history")
+_READING = ("opening", "overview", "student", "history")
+_SCRIPTS = ("common", "drafts", "edits", "answers", "screens", "cases", "students", "start")
 _PRESENCE = Presence()
-# More than the objects of a large class. Looking for cycles among them doubles the time to open.
-OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+
+
+def _page(course: Course, **values: str) -> str:
+    folder = Path(markup.__file__).with_name("templates") / "review"
+    return TEMPLATES.get_template("review/page.html").render(
+        _=staff.gettext,
+        language=staff.language,
+        students_language=course.language.students,
+        scripts=_SCRIPTS,
+        messages=script_messages(staff.language, *(folder / f"{name}.js" for name in _SCRIPTS)),
+        **values,
+    )
 
 
 class _DeskHandler(JupyterHandler):
@@ -40,11 +56,18 @@ class _DeskHandler(JupyterHandler):
         with contextlib.suppress(StreamClosedError):  # The page was reloaded or closed meanwhile.
             await self.finish(content)
 
+    @functools.cached_property
     def course(self) -> Course:
         return Course.open(Path(self.settings["server_root_dir"]).expanduser())
 
     def desk(self, assignment: str) -> Desk:
-        return Desk(self.course(), assignment, bool(self.settings["config"].Review.get("unconfined")))
+        return Desk(self.course, assignment, bool(self.settings["config"].Review.get("unconfined")))
+
+    def speaking(self) -> contextlib.AbstractContextManager[None]:
+        """The course's language for its staff, or else the first of the browser's that we have."""
+        accepted = re.findall(r"(?:^|,)\s*([a-zA-Z]+)", self.request.headers.get("Accept-Language", ""))
+        known = (code for code in map(str.lower, accepted) if code in languages())
+        return staff.speaking(self.course.language.staff or next(known, ORIGINAL))
 
 
 class PictureHandler(_DeskHandler):
@@ -64,7 +87,7 @@ class FormgraderHandler(_DeskHandler):
     async def post(self) -> None:
         try:
             request = msgspec.json.decode(self.request.body, type=FormgraderSave)
-            reply = await asyncio.to_thread(formgrader.save, self.course(), **msgspec.structs.asdict(request))
+            reply = await asyncio.to_thread(formgrader.save, self.course, **msgspec.structs.asdict(request))
         except msgspec.DecodeError as error:
             raise web.HTTPError(400, "Malformed request.") from error
         except CourseError as error:
@@ -85,7 +108,8 @@ class ReviewHandler(_DeskHandler):
                 reply["colleagues"] = _PRESENCE.report(
                     assignment, arguments.pop("page"), arguments.pop("answers")
                 )
-            reply |= await asyncio.to_thread(getattr(self.desk(assignment), action), **arguments)
+            with self.speaking():
+                reply |= await asyncio.to_thread(getattr(self.desk(assignment), action), **arguments)
         except CourseError as error:
             self.set_status(409)
             reply = {"error": str(error), "now": error.now if isinstance(error, SaveRefused) else None}
@@ -98,7 +122,7 @@ class ReviewHandler(_DeskHandler):
         if action:
             if action not in _READING:
                 raise web.HTTPError(405)
-            names = self.request.query_arguments.keys() & {"opening", "student", "last"}
+            names = self.request.query_arguments.keys() & {"question", "student", "last"}
             await self._reply(assignment, action, {name: self.get_query_argument(name) for name in names})
             return
         nonce = secrets.token_hex(16)
@@ -106,12 +130,15 @@ class ReviewHandler(_DeskHandler):
             f"default-src 'self'; script-src 'nonce-{nonce}'; style-src 'unsafe-inline'; img-src 'self' data:"
         )
         self.set_header("Content-Security-Policy", f"{policy}; frame-ancestors 'self'")
-        page = TEMPLATES.get_template("review/page.html")
-        await self.send(
-            page.render(
-                assignment=assignment, nonce=nonce, xsrf=self.xsrf_token.decode(), base_url=self.base_url
-            )
-        )
+        try:
+            with self.speaking():
+                xsrf = self.xsrf_token.decode()
+                page = _page(
+                    self.course, assignment=assignment, nonce=nonce, xsrf=xsrf, base_url=self.base_url
+                )
+        except CourseError as error:
+            raise web.HTTPError(409, "%s", error) from error
+        await self.send(page)
 
     @web.authenticated
     @authorized
@@ -127,9 +154,10 @@ def _prepare(server: ServerApp) -> None:
     """Read and typeset the class while the server starts, if it starts on the review page."""
     _, is_ours, assignment = str(server.config.LabApp.get("default_url", "")).partition("/review/")
     if is_ours:
-        TEMPLATES.get_template("review/page.html")
         with contextlib.suppress(CourseError):  # The page will say it.
-            Desk(Course.open(Path(server.root_dir)), unquote(assignment)).overview(opening="")
+            course = Course.open(Path(server.root_dir))
+            _page(course, assignment="", nonce="", xsrf="", base_url="")
+            Desk(course, unquote(assignment)).opening()
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:
@@ -145,5 +173,4 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
     ]
     server.web_app.add_handlers(".*$", routes)  # type: ignore[no-untyped-call]
     formgrader.keep_history()
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     _prepare(server)

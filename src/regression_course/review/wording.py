@@ -1,14 +1,42 @@
-"""The history and lateness in words, the same on the page and in the terminal."""
+"""Verdicts, the history and lateness in words, the same on the page and in the terminal."""
 
 import datetime
 
 import msgspec
 
+from regression_language import N_, ORIGINAL, staff
+
+from ..model import version2
 from ..model.course import Course
+from ..model.findings import Option
+from ..model.staff_words import detailed, figure, listed
 from ..store.final.lateness import local_time
 from ..store.final.standing import Standing
 from ..store.judgements.history import Act, Change
 from ..store.judgements.slots import Given
+
+_VERDICTS = {
+    "right": N_("right"),
+    "carried": N_("carried"),
+    "unsupported": N_("unsupported"),
+    "rounded": N_("rounded"),
+    "slip": N_("slip"),
+    "wrong": N_("wrong"),
+    "doubtful": N_("doubtful"),
+    "unreadable": N_("unreadable"),
+    "missing": N_("missing"),
+}
+_ORIGINS = {"review": N_("review"), "command": N_("command"), "import": N_("import")}
+_MOVES = {
+    "mark": N_("mark {old} → {new}"),
+    "extra credit": N_("extra credit {old} → {new}"),
+    "ticks": N_("ticks {old} → {new}"),
+    "comment": N_("comment {old} → {new}"),
+    "absence": N_("absence {old} → {new}"),
+    "decision": N_("doubtful copy {old} → {new}"),
+    "cancellation": N_("cancellation {old} → {new}"),
+    "extension": N_("extension {old} → {new}"),
+}
 
 
 class ActInWords(msgspec.Struct):
@@ -22,55 +50,80 @@ class ActInWords(msgspec.Struct):
     is_undone: bool
 
 
+def verdict_in_words(status: str) -> str:
+    return staff.gettext(_VERDICTS[status])
+
+
 def when(course: Course, moment: datetime.datetime) -> str:
-    return f"{local_time(course, moment):%Y-%m-%d %H:%M %Z}"
+    local = local_time(course, moment)
+    (year, month, day), time = local.date().isoformat().split("-"), f"{local:%H:%M %Z}"
+    return staff.gettext("{year}-{month}-{day} {time}", year=year, month=month, day=day, time=time)
+
+
+def _delay(standing: Standing, delay: str) -> str:
+    if standing.score is None:
+        costly = N_("late by {delay}, which cost {points} points so far")
+        free = N_("late by {delay}, which cost nothing so far")
+    else:
+        costly, free = (
+            N_("late by {delay}, which cost {points} points"),
+            N_("late by {delay}, which cost nothing"),
+        )
+    return staff.gettext(
+        costly if standing.penalty else free, delay=delay, points=figure(round(standing.penalty, 2))
+    )
 
 
 def lateness_of(course: Course, standing: Standing) -> str:
     timing, words = standing.timing, []
     if timing and timing.is_extended:
-        words.append(f"extension until {when(course, timing.deadline)}")
+        words.append(staff.gettext("extension until {date}", date=when(course, timing.deadline)))
     elif timing and timing.is_overridden:
-        words.append(f"due on {when(course, timing.due)} in Moodle")
+        words.append(staff.gettext("due on {date} in Moodle", date=when(course, timing.due)))
     if timing and timing.seconds_late:
-        cost = f"cost {round(standing.penalty, 2):g} points" if standing.penalty else "cost nothing"
-        words.append(f"late by {timing.delay}, which {cost}{' so far' if standing.score is None else ''}")
-    return "; ".join(words)
+        words.append(_delay(standing, timing.delay))
+    return listed(words)
 
 
 def _choice(course: Course, change: Change, given: Given) -> str:
     if change.slot.kind == "decision":  # The act's reason has the words of the option.
-        return "settled" if given.choice else "open"
-    if not given.choice:
-        return "none"
-    if change.slot.kind == "extension":
+        return staff.gettext("settled") if given.choice else staff.gettext("open")
+    if given.choice and change.slot.kind == "extension":
         return when(course, datetime.datetime.fromisoformat(given.choice))
-    return given.choice
+    return given.choice and staff.gettext(given.choice)
 
 
 def _fields(course: Course, change: Change, given: Given) -> dict[str, str]:
-    def figure(points: float | None) -> str:
-        return "none" if points is None else f"{round(points, 4):g} / {change.worth:g}"
+    def share(points: float | None) -> str:
+        return "" if points is None else f"{figure(round(points, 4))} / {figure(change.worth)}"
 
-    met = [str(rank) for rank, (_, is_met) in enumerate(given.ticks, 1) if is_met]
-    return {
-        "mark": figure(given.score),
-        "extra credit": figure(given.extra_credit),
-        "ticks": "+".join(met) or "none",
-        "comment": f"“{given.comment}”" if given.comment else "none",
-        "choice": _choice(course, change, given),
+    fields = {
+        "mark": share(given.score),
+        "extra credit": share(given.extra_credit),
+        "ticks": "+".join(str(rank) for rank, (_, is_met) in enumerate(given.ticks, 1) if is_met),
+        "comment": given.comment and staff.gettext("“{text}”", text=given.comment),
+        "absence": staff.gettext("absent") if given.choice else "",  # from an exam
     }
+    if not change.slot.is_on_a_copy:
+        fields = {change.slot.kind: _choice(course, change, given)}
+    return {name: value or staff.gettext("none") for name, value in fields.items()}
 
 
 def describe(course: Course, change: Change) -> str:
     old, new = (_fields(course, change, given) for given in (change.old, change.new))
-    subject = "doubtful copy" if change.slot.kind == "decision" else change.slot.kind
     moves = (
-        f"{subject if name == 'choice' else name} {old[name]} → {new[name]}"
-        for name in old
-        if old[name] != new[name]
+        staff.gettext(_MOVES[name], old=old[name], new=new[name]) for name in old if old[name] != new[name]
     )
-    return ": ".join(filter(None, [change.slot.question, "; ".join(moves) or "left as it was"]))
+    return detailed(change.slot.question, listed(moves) or staff.gettext("left as it was"))
+
+
+def _reason(act: Act) -> str:
+    """That of a decision starts with its option, which is stored in English."""
+    label, _, typed = act.reason.partition(": ")
+    option = Option(*version2.option(label))
+    with staff.speaking(ORIGINAL):
+        is_an_option = any(change.slot.kind == "decision" for change in act.changes) and str(option) == label
+    return detailed(str(option), typed) if is_an_option else act.reason
 
 
 def in_words(course: Course, acts: list[Act]) -> list[ActInWords]:
@@ -83,8 +136,8 @@ def in_words(course: Course, acts: list[Act]) -> list[ActInWords]:
         ActInWords(
             act.number,
             when(course, act.at),
-            act.origin,
-            act.reason,
+            staff.gettext(_ORIGINS.get(act.origin, act.origin)),
+            _reason(act),
             sorted({change.slot.student for change in act.changes} - {""}),
             list(dict.fromkeys(describe(course, change) for change in act.changes)),
             act.undoes,

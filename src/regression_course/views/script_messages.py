@@ -12,12 +12,18 @@ _COUNTS = range(120, -1, -1)  # Enough to meet each plural form of a language.
 
 
 @functools.cache
+def _extracted(script: Path) -> list[str | tuple[str, ...]]:
+    found = extract_from_file("javascript", script, options={"parse_template_string": True})
+    return [message for _, message, _, _ in found]
+
+
+@functools.cache
 def script_messages(language: str, *scripts: Path) -> dict[str, str | dict[str, str]]:
     """By their English. A plural has its forms under the names that `Intl.PluralRules` gives them."""
     translations, plural_form = catalogue(language), Locale.parse(language).plural_form
     found: dict[str, str | dict[str, str]] = {}
     for script in scripts:
-        for _, message, _, _ in extract_from_file("javascript", script):
+        for message in _extracted(script):
             if isinstance(message, str):
                 found[message] = translations.gettext(message)
             else:

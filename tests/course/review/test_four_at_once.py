@@ -120,6 +120,8 @@ class Appeal(Person):
         return [("awa", self.own.inner_text() + " " + self.own.locator("[name=mark]").input_value())]
 
     def act(self):
+        if self.own.get_by_role("button", name="Keep theirs").count():
+            return self.own.locator(".alert button").nth(self.rng.randrange(2)).click()
         field = self.rng.choice(["score", "comment"])
         self.own.locator("details").evaluate("(details) => details.open = true")
         self.own.get_by_label("Mark" if field == "score" else "Comment").fill(value := self.new_value(field))

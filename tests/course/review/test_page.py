@@ -106,11 +106,11 @@ def test_a_second_mark_for_a_copy_is_refused_and_kept(tab, course):
         card(page, "unreadable").get_by_label("whole notebook").fill(mark)
         page.keyboard.press("Enter")
         page.evaluate("queue")
-    expect(card(second, "unreadable").locator(".alert")).to_contain_text("saved first (6 / 10)")
+    expect(card(second, "unreadable").locator(".alert")).to_contain_text("saved first: 6 / 10")
     expect(card(second, "unreadable").get_by_label("whole notebook")).to_have_value("2")
     assert exported(course)["broken"]["score"] == "6.0"
     second.reload()
-    expect(card(second, "unreadable").locator(".alert")).to_contain_text("saved first (6 / 10)")
+    expect(card(second, "unreadable").locator(".alert")).to_contain_text("saved first: 6 / 10")
     second.get_by_role("button", name="Replace with mine").click()
     saved(second)
     assert exported(course)["broken"]["score"] == "2.0"
@@ -135,7 +135,7 @@ def test_cards_keep_what_is_typed_and_stay_to_be_undone(tab, course):
     expect(card(page, "unreadable").get_by_label("Comment")).to_have_value("")
     expect(page.locator("#cases .case:not(.settled)")).to_have_count(2)
     expect(page.locator("#settled-earlier")).to_be_hidden()
-    expect(page.get_by_text("None.")).to_be_hidden()
+    expect(page.get_by_text("No copy needs attention.")).to_be_hidden()
 
 
 def test_one_key_marks_a_screen_and_a_letter_its_exception(tab, course):
@@ -361,7 +361,7 @@ def test_an_appeal_keeps_the_rubric_and_a_refused_one_its_reason(tab, course):
     press(page, "Enter")
     own = page.locator(".own", has_text="plus près")
     for reason, ticked in (("Refused on 20 January", []), ("Granted after all", [1])):
-        own.get_by_text("Change").click()
+        own.locator("summary").click()
         for line in ticked:
             own.get_by_role("checkbox").nth(line).check()
         own.get_by_label("Reason").fill(reason)
@@ -393,7 +393,7 @@ def test_an_appeal_changes_a_mark_with_its_reason_and_redoes_the_feedback(tab, c
     expect(page.locator("#total")).to_contain_text("8 / 19")
     expect(page.locator("#student")).to_contain_text("Je ne sais pas.")
     own = page.locator(".own", has_text="meilleure = A")
-    own.get_by_text("Change").click()
+    own.locator("summary").click()
     own.get_by_label("Mark").fill("1")
     own.get_by_label("Comment").fill("Votre choix est défendable.")
     page.keyboard.press("Enter")
@@ -490,9 +490,10 @@ def restored(course, graded_class):
 
 def test_a_mark_typed_under_other_points_is_asked_for_again(tab, course, restored):
     page = written(tab)
+    press(page, letter(page, "plus près"), "c", "B", "Escape", "m", "1", "Enter")
     double_the_written_question(course)
     desk_of(course).regrade({"late"})
-    press(page, letter(page, "plus près"), "c", "B", "Escape", "m", "1", "Enter", "Enter")
+    press(page, "Enter")
     page.get_by_role("button", name="Go there").click()
     page.evaluate("queue")
     page.reload()

@@ -4,11 +4,14 @@ import functools
 import re
 from dataclasses import dataclass, field
 
+from regression_language import N_, staff
+
 from ...model.findings import SAME_MARK, Answer, Record
+from ...model.staff_words import figure
 from ..judgements.slots import Given, Judgement, Slot, kept
 
 # What becomes of a cancelled question.
-POINTS_FOR_ALL, DROPPED = "points for all", "dropped"
+POINTS_FOR_ALL, DROPPED = N_("points for all"), N_("dropped")
 NOTHING = Given()
 
 
@@ -136,6 +139,19 @@ class MarkedCopy:
         counted = [mark for mark in self.marks.values() if mark.worth and not mark.cancelled]
         shares = [(mark.points or 0) / mark.worth for mark in counted] or [0]
         return self.record.is_unsettled and self.complete and max(shares) - min(shares) < SAME_MARK
+
+    @property
+    def notes(self) -> list[str]:
+        record, notes = self.record, list(map(str, self.record.notes))
+        if record.chosen:
+            settled = N_("settled by the assistant ({cause}): {option}")
+            notes.append(staff.gettext(settled, cause=record.cause, option=record.chosen))
+        changed = N_("{question} changed since it was given {mark} by hand: that mark is set aside")
+        return notes + [
+            staff.gettext(changed, question=answer or cell, mark=figure(aside))
+            for cell, answer in self.judgements
+            if (aside := self.set_aside(cell, answer)) is not None
+        ]
 
     def comment(self, cell: str) -> str:
         return self.given(cell).comment or self.comments.get(cell, "")

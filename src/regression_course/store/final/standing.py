@@ -6,12 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
+from regression_language import N_, staff
+
 from ...disk.digests import folder_digest, remembered_digest
 from ...disk.files import MEGABYTE
 from ...model.course import Course
 from ...model.findings import SAME_MARK
 from ...model.master import Master
 from ...model.notebook import Notebook
+from ...model.staff_words import detailed, figure
+from ...model.stored_causes import translated
 from ..gradebook import Gradebook, Transaction
 from ..judgements.saving import Copies
 from ..students import ledgers, people
@@ -21,7 +25,9 @@ from . import lateness
 from .copies import DROPPED, MarkedCopy
 from .lateness import Timing
 
-GRADED, WAITING, ATTENTION, ABSENT = "graded", "waiting for written marks", "needs attention", "not handed in"
+# Exports give the states as they are here.
+GRADED, WAITING = N_("graded"), N_("waiting for written marks")
+ATTENTION, ABSENT = N_("needs attention"), N_("not handed in")
 
 Cancelled = dict[tuple[str, str], str]  # What became of a question, by notebook and cell.
 
@@ -48,6 +54,7 @@ class Standing:
     copies: dict[str, MarkedCopy] = field(default_factory=dict)
     decisions: dict[str, tuple[str, int]] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
+    is_exam: bool = False  # Those who are to sit it have blank copies.
 
     @property
     def name(self) -> str:
@@ -91,6 +98,12 @@ class Standing:
         """There are marks by hand, and no file."""
         return not self.has_files and self._has_work
 
+    @property
+    def was_absent(self) -> bool:
+        """From an exam. A marker has said so: having no marks does not."""
+        said = (copy.given(cell).choice for copy in self.copies.values() for cell in copy.worths)
+        return not self._has_work and any(said)
+
     @functools.cached_property
     def current_copies(self) -> dict[str, MarkedCopy]:
         """Those whose marks are for the work as it is now."""
@@ -102,13 +115,17 @@ class Standing:
         """Why the wanted notebooks need attention."""
         if any(map(wanted, self.outdated)) and not self.has_files:
             return [
-                "their folder is gone from submitted/: `regcourse collect` brings it back; "
-                "if its collection was undone, run `regcourse grade`"
+                staff.gettext(
+                    "their folder is gone from submitted/: `regcourse collect` brings it back; "
+                    "if its collection was undone, run `regcourse grade`"
+                )
             ]
         if any(map(wanted, self.outdated)):
-            return ["not graded since the work or the assignment changed: run `regcourse grade`"]
+            return [
+                staff.gettext("not graded since the work or the assignment changed: run `regcourse grade`")
+            ]
         unsettled = [
-            f"{name}: {copy.record.cause}"
+            detailed(name, copy.record.cause)
             for name, copy in self.copies.items()
             if wanted(name) and copy.record.is_unsettled and not copy.complete
         ]
@@ -123,7 +140,7 @@ class Standing:
         if self.causes:
             return ATTENTION
         if not self._has_work:
-            return ABSENT
+            return WAITING if self.is_exam and self.copies and not self.was_absent else ABSENT
         return GRADED if all(copy.complete for copy in self.copies.values()) else WAITING
 
     @property
@@ -159,19 +176,17 @@ class Standing:
     def notes(self) -> list[str]:
         if self.is_on_paper:
             marks = ((name, *pair) for name, copy in self.copies.items() for pair in copy.marks.items())
-            blank = ", ".join(f"{name}/{cell}" for name, cell, mark in marks if mark.points is None)
-            return [f"marked without a file; no mark yet for {blank}" if blank else "marked without a file"]
-        notes = []
-        for name, copy in self.copies.items():
-            notes += [f"{name}: {note}" for note in copy.record.notes]
-            if copy.record.chosen:
-                notes.append(f"{name}: settled by the assistant ({copy.record.cause}): {copy.record.chosen}")
-        return notes + [
-            f"{name}: {answer or cell} changed since it was given {aside:g} by hand: that mark is set aside"
-            for name, copy in self.copies.items()
-            for cell, answer in copy.judgements
-            if (aside := copy.set_aside(cell, answer)) is not None
-        ]
+            blank = ", ".join(
+                name if self.is_exam else f"{name}/{cell}"
+                for name, cell, mark in marks
+                if mark.points is None
+            )
+            if self.is_exam:
+                return [staff.gettext("no mark yet for {questions}", questions=blank)] if blank else []
+            if blank:
+                return [staff.gettext("marked without a file; no mark yet for {questions}", questions=blank)]
+            return [staff.gettext("marked without a file")]
+        return [detailed(name, note) for name, copy in self.copies.items() for note in copy.notes]
 
 
 def cancelled_questions(transaction: Transaction, master: Master) -> Cancelled:
@@ -193,13 +208,35 @@ def open_deadlines(course: Course, assignment: str) -> list[tuple[Person, dateti
     return [(known.get(student, Person(student)), at) for student, at in deadlines.items() if at > now]
 
 
-def standings(course: Course, master: Master, only: str | None = None) -> list[Standing]:
-    """One for every known student, or for `only` that one."""
+def notebook_to_mark(transaction: Transaction, master: Master) -> str | None:
+    """The first in which nbgrader's own flags show an answer waiting. It decides no mark."""
+    rows = transaction.rows(
+        """SELECT n.name FROM assignment a JOIN notebook n ON n.assignment_id = a.id
+        WHERE a.name = :assignment AND EXISTS (
+            SELECT 1 FROM base_cell c JOIN grade g ON g.cell_id = c.id
+            JOIN submitted_notebook sn ON sn.id = g.notebook_id
+            WHERE c.notebook_id = n.id AND g.needs_manual_grade AND NOT sn.flagged AND c.name NOT IN (
+                SELECT cell FROM regcourse_cancellation WHERE assignment = a.name AND notebook = n.name))""",
+        assignment=master.assignment,
+    )
+    waiting = {name for (name,) in rows}
+    return next((notebook.name for notebook in master.notebooks if notebook.name in waiting), None)
+
+
+def standings(
+    course: Course, master: Master, only: str | None = None, notebook: str | None = None
+) -> list[Standing]:
+    """One for every known student, or for `only` that one.
+
+    Reading one `notebook` is quicker. The others then count as not graded, so no total is final.
+    """
     with Gradebook(course).transaction() as transaction:
         ledgers.refuse_if_cut_short(transaction, master.assignment)
         known, timings = people.everyone(transaction), lateness.timings(transaction, master.assignment)
         cancelled = cancelled_questions(transaction, master)
-        copies = Copies(transaction, master.assignment).load(transaction, None if only is None else [only])
+        copies = Copies(transaction, master.assignment).load(
+            transaction, None if only is None else [only], [notebook] if notebook else None
+        )
         decisions = transaction.rows(
             "SELECT * FROM regcourse_decision WHERE assignment = :assignment", assignment=master.assignment
         )
@@ -212,13 +249,14 @@ def standings(course: Course, master: Master, only: str | None = None) -> list[S
             cancelled,
             student in with_files,
             timings.get(student),
+            is_exam=master.is_exam,
         )
         for student in sorted({*known, *with_files})
         if only in (None, student)
     }
-    for (student, notebook), copy in copies.items():
-        copy.cancelled = {cell: outcome for (name, cell), outcome in cancelled.items() if name == notebook}
-        result[student].copies[notebook] = copy
+    for (student, own), copy in copies.items():
+        copy.cancelled = {cell: outcome for (name, cell), outcome in cancelled.items() if name == own}
+        result[student].copies[own] = copy
     for row in (row for row in decisions if row.student_id in result):
         result[row.student_id].decisions[row.notebook] = (row.evidence, row.choice)
     everyone = list(result.values())
@@ -239,8 +277,9 @@ def _check_marks(standing: Standing) -> None:
                 mark.automatic = None
             # Formgrader lets a mark out of range through.
             if mark.by_hand and not mark.cancelled and not 0 <= mark.by_hand <= mark.worth + SAME_MARK:
+                fault = N_("the mark given by hand for {cell}, {mark}, is out of range")
                 standing.faults.append(
-                    f"{name}: the mark given by hand for {cell}, {mark.by_hand:g}, is out of range"
+                    detailed(name, staff.gettext(fault, cell=cell, mark=figure(mark.by_hand)))
                 )
 
 
@@ -254,8 +293,9 @@ def _apply_lateness(course: Course, master: Master, everyone: list[Standing]) ->
             try:
                 lateness.handed_in_at(course, course.of_student("submitted", student, master.assignment))
             except (ValueError, OverflowError) as error:
+                fault = N_("its {file}: {cause}. Write it as 2027-01-15 23:59:00 UTC")
                 standing.faults.append(
-                    f"its {lateness.TIMESTAMP_FILE}: {error}. Write it as 2027-01-15 23:59:00 UTC"
+                    staff.gettext(fault, file=lateness.TIMESTAMP_FILE, cause=translated(str(error)))
                 )
         elif rule and timing.seconds_late:
             for copy in standing.copies.values():

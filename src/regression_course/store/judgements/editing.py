@@ -8,6 +8,8 @@ from typing import TypeVar
 import msgspec
 import sqlalchemy as sa
 
+from regression_language import N_, staff
+
 from ...model.course import Course
 from ...model.errors import CourseError
 from ...model.findings import NO_WORK, SAME_MARK, WHOLE, Record
@@ -32,6 +34,9 @@ _OUR_EXTENSION = "regcourse extend"  # Its origin, among the extensions that a s
 class Overtaken(CourseError):
     """Someone else has since saved something different."""
 
+    def __init__(self, message: str = N_("Not saved: it has changed elsewhere.")) -> None:
+        super().__init__(staff.gettext(message))
+
 
 def is_same(one: object, other: object) -> bool:
     if isinstance(one, float | int) and isinstance(other, float | int):
@@ -45,7 +50,7 @@ def merged(seen: Value, wanted: Value, now: Value) -> Value:
         return now
     if is_same(now, seen):
         return wanted
-    raise Overtaken("Not saved: it has changed elsewhere.")
+    raise Overtaken
 
 
 def slot_of(standing: Standing, notebook: str, cell: str) -> Slot:
@@ -120,7 +125,11 @@ class Editor:
         elif copy and is_asked and copy.slot(slot.cell, slot.answer) == slot:
             self._held[slot] = copy.given(slot.cell, slot.answer)
         else:
-            raise CourseError(f"Not saved: an answer to {slot.question} is no longer the same.")
+            raise CourseError(
+                staff.gettext(
+                    "Not saved: an answer to {question} is no longer the same.", question=slot.question
+                )
+            )
         return self._held[slot]
 
     def load(self, slots: list[Slot]) -> None:
@@ -153,7 +162,7 @@ class Editor:
                 self._copies[slot.student, slot.notebook].judge(slot, given)
             else:
                 self._write_choice(slot, given.choice)
-        self._store.save(self.transaction, [copy for copy in self._copies.values() if copy.unsaved])
+        self._store.save(self.transaction, self._copies.values(), is_regraded=False)
         history.add(self.transaction, self._master.assignment, changes, origin, reason, undoes)
         self._held |= changed
         return changes
@@ -175,12 +184,11 @@ class Editor:
             try:
                 values[change.slot] = Given(*map(merged, *fields))
             except Overtaken:
-                what = " of ".join(
-                    filter(None, [change.slot.question or "the extension", change.slot.student])
+                what = ", ".join(filter(None, [change.slot.question, change.slot.student]))
+                message = N_(
+                    "Nothing was undone: {what} has been changed again since. Undo that change first."
                 )
-                raise CourseError(
-                    f"Nothing was undone: {what} has been changed again since. Undo that change first."
-                ) from None
+                raise CourseError(staff.gettext(message, what=what)) from None
         return self.write(values, act.origin, reason, undoes=number)
 
 

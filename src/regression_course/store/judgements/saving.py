@@ -57,10 +57,20 @@ class Copies:
                 self.worths[cell.notebook][cell.name] = cell.worth
 
     def entries(
-        self, transaction: Transaction, table: str, columns: str, copies: list[str] | None, where: str = ""
+        self,
+        transaction: Transaction,
+        table: str,
+        columns: str,
+        copies: list[str] | None,
+        where: str = "",
+        notebooks: list[str] | None = None,
     ) -> list[Any]:
         """nbgrader's index starts with the cell: a search by copy alone would read the whole class."""
-        cells = [cell.id for cell in self.cells if table in _TABLES_OF.get(cell.type, ())]
+        cells = [
+            cell.id
+            for cell in self.cells
+            if table in _TABLES_OF.get(cell.type, ()) and (not notebooks or cell.notebook in notebooks)
+        ]
         query = f"SELECT notebook_id, cell_id {columns} FROM {table} WHERE cell_id IN :cells {where}"
         if copies is None:
             return transaction.rows(query, cells=cells) if cells else []
@@ -105,12 +115,14 @@ class Copies:
         self, transaction: Transaction, copies: dict[str, MarkedCopy], are_few: bool
     ) -> None:
         names, only = {cell.id: cell.name for cell in self.cells}, list(copies) if are_few else None
-        written = "AND manual_comment <> ''"
-        for copy_id, cell_id, text in self.entries(transaction, "comment", ", manual_comment", only, written):
+        notebooks = list({copy.notebook for copy in copies.values()})
+        for copy_id, cell_id, text in self.entries(
+            transaction, "comment", ", manual_comment", only, "AND manual_comment <> ''", notebooks
+        ):
             if copy_id in copies:
                 copies[copy_id].comments[names[cell_id]] = text
         for copy_id, cell_id, score, extra in self.entries(
-            transaction, "grade", ", manual_score, extra_credit", only
+            transaction, "grade", ", manual_score, extra_credit", only, notebooks=notebooks
         ):
             copy = copies.get(copy_id)
             if copy and (copy.judgements or copy.comments or score is not None or extra is not None):
@@ -124,12 +136,16 @@ class Copies:
                     theirs = replace(given, score=kept(score), extra_credit=kept(extra), comment=comment)
                     copy.judge(copy.slot(cell), theirs)
 
-    def save(self, transaction: Transaction, copies: Iterable[MarkedCopy]) -> None:
+    def save(self, transaction: Transaction, copies: Iterable[MarkedCopy], is_regraded: bool = True) -> None:
+        """Unless the grader's findings may be new, only the cells that were judged are written."""
         judgements, grades, comments = dict[Slot, Judgement](), [], []
         for copy in copies:
             judgements |= {slot: copy.judgements[slot.cell, slot.answer][slot.basis] for slot in copy.unsaved}
+            cells = self.ids["grade", copy.notebook]
+            if not is_regraded:
+                cells = {slot.cell: cells[slot.cell] for slot in copy.unsaved if slot.cell in cells}
             copy.unsaved.clear()
-            for cell, cell_id in self.ids["grade", copy.notebook].items():
+            for cell, cell_id in cells.items():
                 given, automatic = copy.given(cell), copy.automatic(cell)
                 grades.append(
                     {"copy": copy.id, "cell": cell_id, "automatic": automatic, "by_hand": given.score}

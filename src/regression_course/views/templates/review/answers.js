@@ -2,7 +2,7 @@
 const LETTERS = "sdfghjkl";  // They are in the same place on AZERTY and QWERTY keyboards.
 const HALVES = { KeyQ: 1.5, KeyW: 2.5, KeyE: 3.5, KeyR: 4.5, KeyT: 5.5 };  // Each sits between two digits, in the row below.
 const MOST_COMMENTS = 8;
-const RULINGS = [["1", "Right", 1], ["2", "Half", 0.5], ["0", "Wrong", 0]];
+const RULINGS = [["1", gettext("Right"), 1], ["2", gettext("Half"), 0.5], ["0", gettext("Wrong"), 0]];
 let chosen = null;  // the answer that keys act on, or null for all
 let exceptions = new Set(), markedTogether = new Set(), rows = new Map();
 let leftOut = new Set(), begun = new Set(), ended = new Set();
@@ -29,14 +29,14 @@ function ticksOf(answers) {
 }
 
 function withTicks({ rubric }, ticks) {
-  return { ticks, mark: String(+rubric.reduce((sum, line, rank) => sum + (ticks[rank] ? line.points : 0), 0).toFixed(6)) };
+  return { ticks, mark: exactFigure(rubric.reduce((sum, line, rank) => sum + (ticks[rank] ? line.points : 0), 0)) };
 }
 
 // Each of these says what an answer is given, or nothing if it does not apply to it.
-const allOrNothing = (isAll) => (asked) => asked.rubric.length ? withTicks(asked, asked.rubric.map(() => isAll)) : { mark: String(ruling(asked, +isAll)), ticks: null };
-const ruled = (share) => (asked) => asked.answer && { mark: String(ruling(asked, share)), ticks: null };
+const allOrNothing = (isAll) => (asked) => asked.rubric.length ? withTicks(asked, asked.rubric.map(() => isAll)) : { mark: exactFigure(ruling(asked, +isAll)), ticks: null };
+const ruled = (share) => (asked) => asked.answer && { mark: exactFigure(ruling(asked, share)), ticks: null };
 const ticked = (line, isMet) => (asked, answers) => line < asked.rubric.length && withTicks(asked, ticksOf(answers).with(line, isMet));
-const inPoints = (points) => (asked) => (points <= asked.points || points === 1) && { mark: String(Math.min(points, asked.points)), ticks: null };
+const inPoints = (points) => (asked) => (points <= asked.points || points === 1) && { mark: exactFigure(Math.min(points, asked.points)), ticks: null };
 const halfway = (points) => (asked) => !asked.answer && !asked.rubric.length && inPoints(points)(asked);
 
 function give(what) {
@@ -48,7 +48,7 @@ function give(what) {
     edit(question, answers, typed);
     if ("mark" in typed) (chosen ? exceptions : markedTogether).add(answers);
   }
-  if (!chosen && to.length < together().length) say("Only the answers that have been on screen were marked. Scroll through the others.", true);
+  if (!chosen && to.length < together().length) say(gettext("Only the answers that have been on screen were marked. Scroll through the others."), true);
   drawMarks();
 }
 
@@ -83,37 +83,36 @@ function drawButtons(answers) {
   const asked = askedOf(question, answers), score = scoreOf(answers);
   const own = (label, what, isOn, title = "") => tap(label, () => { choose(answers); give(what); }, { ariaPressed: String(isOn), title });
   if (asked.answer) return RULINGS.map(([, label, share]) => own(label, ruled(share), score === ruling(asked, share) && (share !== 0.5 || score !== ruling(asked, 0)), `${figure(ruling(asked, share))} / ${figure(asked.points)}`));
-  const lines = ticksOf(answers).map((isMet, line) => own(String(line + 1), ticked(line, !isMet), isMet, `Rubric line ${line + 1}`));
-  return [...(lines.length ? lines : [own("All", allOrNothing(true), isFull(answers))]), own("None", allOrNothing(false), score === 0)];
+  const lines = ticksOf(answers).map((isMet, line) => own(String(line + 1), ticked(line, !isMet), isMet, gettext("Rubric line {number}", { number: line + 1 })));
+  return [...(lines.length ? lines : [own(gettext("All"), allOrNothing(true), isFull(answers))]), own(gettext("None"), allOrNothing(false), score === 0)];
 }
 
 function drawNotices(answers) {
   const key = keyOf(question, answers), kept = drafts[key], scores = scoresOf(answers.members);
   if (kept?.theirs) {
     const settle = (act) => { act(); shown.set(key, structuredClone(answers.members)); say(""); saveEdits(here().filter((other) => other !== key)); drawProgress(); };
-    return [`Not saved. A colleague saved first: ${marksInWords(kept.theirs)}. `,
-      tap("Keep theirs", () => settle(() => dropDraft(key))),
-      tap("Replace with mine", () => settle(() => {
-        kept.typed.comment = valueOf(question, answers).comment;  // Theirs explained another mark.
-        noteOnDraft(key, { seen: kept.theirs, theirs: undefined });
-      }))];
+    return drawConflict(marksInWords(kept.theirs), () => settle(() => dropDraft(key)), () => settle(() => {
+      kept.typed.comment = valueOf(question, answers).comment;  // Theirs explained another mark.
+      overrule(key);
+    }));
   }
+  const either = (marks) => new Intl.ListFormat(LANGUAGE, { type: "disjunction" }).format([...marks].map(figure));
   const isOvertaken = !sending.has(key) && marksInWords(kept?.seen ?? shown.get(key)) !== marksInWords(answers.members);
   return [[
     kept?.warning ?? (hasFailed(key) && kept.error),
-    isTaken(question, answers) && "A colleague has this answer on screen too.",
-    isOvertaken && `A colleague has just saved: ${marksInWords(answers.members)}.`,
-    answers.is_alone ? "Decided for this student alone: a mark for all leaves it out."
-      : leftOut.has(answers) && !question.is_optional && "Marked before: a mark for all leaves it out.",
-    answers.earlier.length && scores.includes(null) && `Changed since it was marked ${[...new Set(answers.earlier)].join(", ")}.`,
-    scores.length > 1 && `Some of these copies already have ${scores.filter((score) => score !== null).map(figure).join(", ")}: a mark here goes to all of them.`,
+    isTaken(question, answers) && gettext("A colleague has this answer on screen too."),
+    isOvertaken && gettext("A colleague has just saved: {theirs}.", { theirs: marksInWords(answers.members) }),
+    answers.is_alone ? gettext("Decided for this student alone: a mark for all leaves it out.")
+      : leftOut.has(answers) && !question.is_optional && gettext("Marked before: a mark for all leaves it out."),
+    answers.earlier.length && scores.includes(null) && gettext("Changed since it was marked {marks}.", { marks: either(new Set(answers.earlier)) }),
+    scores.length > 1 && gettext("Some of these copies already have {marks}: a mark here goes to all of them.", { marks: either(scores.filter((score) => score !== null)) }),
   ].filter(Boolean).join(" ")];
 }
 
 const drawRelated = (answers, isWanted = () => true) => answers.related.filter(({ answers: values }) => values.some(isWanted)).map(({ answers: values, count }) => element(
   "p", {}, answers.members.length > 1 && element("span", { className: "quiet" }, `${count} ×`),
-  ...values.filter(isWanted).map(([name, given, status]) => element(
-    "span", {}, element("code", {}, name), ` = ${given || "…"} `, element("span", { className: `verdict ${status}` }, status)))));
+  ...values.filter(isWanted).map(([name, given, status, verdict]) => element(
+    "span", {}, element("code", {}, name), ` = ${given || "…"} `, element("span", { className: `verdict ${status}` }, verdict)))));
 
 function drawComments() {
   const uses = new Map();
@@ -134,50 +133,54 @@ function drawMarks() {
     Object.assign(row, { className: `row ${tone}`, ariaCurrent: String(answers === chosen) });
     row.querySelector(".buttons").replaceChildren(...drawButtons(answers));
     row.querySelector(".score").textContent = mark || "–";
-    row.querySelector(".own-comment").textContent = comment && `“${comment}”`;
+    row.querySelector(".own-comment").textContent = comment && quoted(comment);
     row.querySelector(".alert").replaceChildren(...drawNotices(answers).filter(Boolean));
   }
   const all = chosen ? [chosen] : together(), first = chosen ?? onScreen[0], asked = askedOf(question, first);
   const common = (name) => new Set(all.map((answers) => valueOf(question, answers)[name])).size === 1 ? valueOf(question, all[0])[name] : "";
   for (const name of ["mark", "comment"]) if (document.activeElement !== $(name)) $(name).value = common(name);
   $("points").textContent = figure(asked.points);
-  $("target").replaceChildren(...(chosen ? [`Only for “${rows.get(chosen).querySelector(".body").firstChild.textContent.trim().slice(0, 30)}…” `, tap([element("kbd", {}, "Esc"), " All"], () => choose(null))]
-    : [!all.length ? "Choose an answer" : all.length === 1 ? "For this answer" : `For all ${all.length}${all.length < onScreen.length ? " others" : ""}`]));
+  const start = chosen && rows.get(chosen).querySelector(".body").firstChild.textContent.trim().slice(0, 30), count = all.length;
+  const forAll = count < onScreen.length ? gettext("For all {count} others", { count }) : gettext("For all {count}", { count });
+  $("target").replaceChildren(...(chosen ? [gettext("Only for “{start}…”", { start }), " ", tap([element("kbd", {}, gettext("Esc")), " ", gettext("All of them")], () => choose(null))]
+    : [!all.length ? gettext("Choose an answer") : all.length === 1 ? gettext("For this answer") : forAll]));
   const keyed = (key, label, act, isOn = false) => tap([element("kbd", {}, key), " ", label], act, { ariaPressed: String(isOn) });
-  const lines = asked.rubric.map((line, rank) => keyed(String(rank + 1), element("span", { innerHTML: `<b>${figure(line.points)}</b> ${line.text}`, lang: "fr" }),
+  const lines = asked.rubric.map((line, rank) => keyed(String(rank + 1), element("span", { innerHTML: `<b>${figure(line.points)}</b> ${line.text}`, lang: STUDENTS_LANGUAGE }),
     () => pressDigit(rank + 1), all.length > 0 && all.every((answers) => ticksOf(answers)[rank])));
   $("rubric").replaceChildren(...lines);
   $("lines").replaceChildren(...asked.rubric.map((line) => element("li", { innerHTML: line.text })));  // A phone shows the buttons last.
   $("without-rubric").hidden = !!asked.answer || lines.length > 0;
   $("rulings").replaceChildren(...(asked.answer ? RULINGS.map(([key, label]) => keyed(key, label, () => pressDigit(+key)))
-    : [keyed("Space", "Full marks", () => give(allOrNothing(true))), keyed("0", "No points", () => pressDigit(0))]));
-  $("model-title").textContent = asked.answer ? "Right answer" : "Model answer";
+    : [keyed(gettext("Space"), gettext("Full marks"), () => give(allOrNothing(true))), keyed("0", gettext("No points"), () => pressDigit(0))]));
+  $("model-title").textContent = asked.answer ? gettext("Right answer") : gettext("Model answer");
   $("model").innerHTML = first.model;
   $("model-pane").hidden = question.is_optional && !chosen;
   $("related").replaceChildren(...(chosen ? drawRelated(chosen) : []));
   Object.assign($("formgrader"), { href: formgraderAddress(first.members[0].copy), hidden: !chosen && onScreen.length > 1 });
   const ranks = onScreen.map((answers) => new Set(question.groups.slice(0, question.groups.indexOf(answers) + 1).map(partOf)).size);
-  $("position").textContent = `${plural(new Set(ranks).size, first.part ? "part" : "answer")}, from no. ${Math.min(...ranks)} of ${question.count}`;
+  const size = new Set(ranks).size, place = { first: Math.min(...ranks), total: question.count };
+  $("position").textContent = first.part ? ngettext("{count} part, no. {first} of {total}", "{count} parts, from no. {first} of {total}", size, place)
+    : ngettext("{count} answer, no. {first} of {total}", "{count} answers, from no. {first} of {total}", size, place);
   drawComments();
 }
 
 function drawWork(answers) {
-  return [element("div", { className: "text", innerHTML: answers.html, lang: "fr" }), ...ownPictures(answers.pictures),
+  return [element("div", { className: "text", innerHTML: answers.html, lang: STUDENTS_LANGUAGE }), ...ownPictures(answers.pictures),
     answers.note && element("p", { className: "quiet note" }, answers.note)];
 }
 
 function drawRow(answers, rank) {
   const { asked } = answers, names = $("show-names").checked && answers.members.map((member) => member.name).join(", ");
   const step = asked && element("p", {}, element("span", { innerHTML: asked.prompt }), asked.given && ` = ${asked.given}`,
-    asked.right && element("span", { className: "quiet" }, ` right: ${asked.right}`),
-    asked.found > 0 && element("span", { className: "quiet" }, ` · keeps the ${figure(asked.found)} that it has earned`));
+    asked.right && element("span", { className: "quiet" }, " ", gettext("right: {value}", { value: asked.right })),
+    asked.found > 0 && element("span", { className: "quiet" }, " · ", gettext("keeps the {points} that it has earned", { points: figure(asked.found) })));
   const row = element("div", { onclick: (event) => event.target.closest("button, a") || choose(answers === chosen ? null : answers) },
     element("kbd", {}, (LETTERS[rank] ?? "↓").toUpperCase()),
     element("div", { className: "body" }, ...(asked ? [step] : drawWork(answers)),
-      answers.own_values && element("p", { className: "quiet" }, `Right for this student: ${answers.own_values}`),
+      answers.own_values && element("p", { className: "quiet" }, gettext("Right for this student: {values}", { values: answers.own_values })),
       ...(asked ? [] : drawRelated(answers, ([, , status]) => status !== "right").map((line) => Object.assign(line, { className: "related" }))),
-      (names || answers.members.length > 1) && element("p", { className: "quiet who" }, names || plural(answers.members.length, "student")),
-      element("p", { className: "quiet own-comment", lang: "fr" }), element("p", { className: "alert" })),
+      (names || answers.members.length > 1) && element("p", { className: "quiet who" }, names || studentCount(answers.members.length)),
+      element("p", { className: "quiet own-comment", lang: STUDENTS_LANGUAGE }), element("p", { className: "alert" })),
     element("div", { className: "buttons" }), element("b", { className: "score verdict figure" }));
   rows.set(answers, row);
   return row;
@@ -189,8 +192,7 @@ function drawScreen() {
   const marked = onScreen.filter((answers) => valueOf(question, answers).mark || answers.members.some((member) => member.score !== null));
   leftOut = new Set(question.is_optional ? onScreen : marked.length < onScreen.length ? marked : []);
   $("prompt").innerHTML = question.prompt;
-  $("statement").replaceChildren(...question.pictures.map((src) => element("img", { src, alt: "A picture of the statement" })));
-  $("no-answers").textContent = question.groups ? "Nobody has written an answer to this question." : "Loading…";
+  $("statement").replaceChildren(...question.pictures.map((src) => element("img", { src, alt: gettext("A picture of the statement") })));
   $("no-answers").hidden = onScreen.length > 0;
   $("screen").hidden = !onScreen.length;
   $("answers").replaceChildren(...[...new Set(onScreen.map(partOf))].map((part) => {

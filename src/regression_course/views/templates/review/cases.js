@@ -3,89 +3,87 @@ const caseKey = (copy) => `case ${copy.student} ${copy.notebook} ${copy.evidence
 const caseLabel = (copy) => `${copy.student} ${copy.notebook}`;
 const caseNumbers = new Map();  // So that a copy keeps its number on this page, while names are hidden.
 
-function outcomeInWords(copy) {
-  const { score, comment } = copy.outcome;
-  const outcome = copy.chosen || (score === null ? "no mark" : `${figure(score)} / ${figure(copy.points)}`);
-  return comment ? `${outcome} “${comment}”` : outcome;
+function outcomeInWords(copy, { option, score, comment }) {
+  const outcome = copy.options[option]?.[0] ?? (score === null ? gettext("no mark") : `${figure(score)} / ${figure(copy.points)}`);
+  return comment ? `${outcome} ${quoted(comment)}` : outcome;
 }
 
 function drawDifferences(diff) {
   const line = (text) => element("div", { className: { "+": "added", "-": "removed" }[text[0]] ?? "" }, text || " ");
-  return element("details", { open: true }, element("summary", {}, "How they differ"), element("pre", { className: "diff" }, ...diff.split("\n").map(line)));
+  return element("details", { open: true }, element("summary", {}, gettext("How they differ")), element("pre", { className: "diff" }, ...diff.split("\n").map(line)));
+}
+
+function replaceCard(card, copy) {
+  const focused = card.contains(document.activeElement) && copy && drafts[caseKey(copy)] && document.activeElement;
+  const redrawn = copy ? drawCase(copy) : element("p", {}, gettext("This copy no longer needs attention."));
+  card.replaceWith(redrawn);
+  if (focused) redrawn[focused.name]?.focus();
 }
 
 // On a student's own page, `afterSave` redraws that page, and a change needs its reason.
 function drawCase(copy, afterSave) {
   const key = caseKey(copy), label = caseLabel(copy);
   if (!caseNumbers.has(label)) caseNumbers.set(label, caseNumbers.size + 1);
-  const who = $("show-names").checked || afterSave ? `${copy.name} (submitted/${copy.student})` : `Copy ${caseNumbers.get(label)}`;
-  reconcile(key, copy.outcome, copy.points);
-  const alert = element("p", { className: "alert" }, drafts[key]?.warning);
+  const who = $("show-names").checked || afterSave ? `${copy.name} (submitted/${copy.student})` : gettext("Copy {number}", { number: caseNumbers.get(label) });
+  reconcile(key, [copy.outcome], copy.points);
+  const kept = drafts[key], alert = element("p", { className: "alert" }, kept?.warning ?? kept?.error);
   const card = element("form", { className: copy.is_settled ? "case settled" : "case" },
-    element("b", {}, `${who} · ${copy.notebook || "all notebooks"}`), element("p", {}, copy.problem));
+    element("b", {}, who, " · ", copy.notebook || gettext("all notebooks")), element("p", {}, copy.problem));
   card.dataset.label = label;
   if (!copy.notebook) return card;
   if (copy.differences) card.append(drawDifferences(copy.differences));
-  let seen = drafts[key]?.seen ?? copy.outcome, isBusy = false;
-  const basis = { key, seen, points: copy.points };
+  const { student, notebook, evidence, points } = copy, basis = { key, seen: kept?.seen ?? [copy.outcome], points };
+  let latest = copy;
+  const redraw = () => afterSave ? afterSave() : replaceCard(card, latest);
 
   const settle = (choice) => {
-    if (isBusy || (afterSave && !card.reportValidity())) return;
-    isBusy = true;
-    const { student, notebook, evidence, points } = copy, typed = JSON.stringify(drafts[key]?.typed);
-    const request = { student, notebook, evidence, seen, points, comment: card.comment.value, reason: card.reason?.value ?? "", ...choice };
-    enqueue(async () => {
-      if ((choice.option ?? null) !== seen.option) say("Grading this copy again…");
-      try {
-        const sent = { mark: choice.mark ?? "", comment: request.comment };
-        const saved = (await askToSave(key, sent, "settle", request)).case;
-        if (JSON.stringify(drafts[key]?.typed) === typed) dropDraft(key);
-        else if (saved) haveSeen(key, saved.outcome);
-        await refresh();
-        if (afterSave) return afterSave();
-        const focused = card.contains(document.activeElement) && drafts[key] && document.activeElement.name;
-        const redrawn = saved ? drawCase(saved) : element("p", {}, "This copy no longer needs attention.");
-        card.replaceWith(redrawn);
-        if (focused) redrawn[focused]?.focus();
-      } catch (error) {
-        if (error.now) {
-          seen = error.now.outcome;
-          haveSeen(key, seen);
-          error.message = `Not saved: a colleague saved first (${outcomeInWords(error.now)}). What you typed is kept.`;
-          noteOnDraft(key, { warning: error.message, isRefused: !error.now.chosen && choice.option === undefined });
-          const wasAnOption = choice.option !== undefined, isBlocked = error.now.chosen && !wasAnOption;
-          card.querySelector(".retry")?.remove();
-          if (isBlocked) card.append(element("p", { className: "retry" }, button("Undo theirs", undo)));
-          else if (wasAnOption) card.append(element("p", { className: "retry" }, button("Replace with mine", () => settle(choice))));
-          else card.querySelector(".fields button").textContent = "Replace with mine";
-        }
-        alert.textContent = error.message;
-        throw error;
-      } finally {
-        isBusy = false;
-      }
-    });
+    if (afterSave && !card.reportValidity()) return;
+    const request = { student, notebook, evidence, points, comment: card.comment.value, reason: card.reason?.value ?? "", ...choice };
+    saveForm(card, basis, async (sent) => {
+      if ((choice.option ?? null) !== sent.seen[0].option) say(gettext("Grading this copy again…"));
+      latest = (await ask("settle", { ...request, seen: sent.seen[0] })).case;
+      sent.typed = { mark: undefined, comment: undefined, ...sent.typed };  // The card will show both as they are.
+      await refresh().catch(() => null);
+      return latest ? [latest.outcome] : [];
+    }, redraw, { option: choice.option });
   };
 
   const undo = () => settle({ comment: "" });
+  if (kept?.theirs) {
+    const keep = () => {
+      dropDraft(key);
+      say("");
+      latest = [...overview.attention, ...overview.settled].find((each) => caseLabel(each) === label);
+      redraw();
+    };
+    const isBlocked = kept.theirs[0].option !== null && kept.option === undefined;  // A mark cannot replace an option.
+    const replace = () => {
+      overrule(key);
+      if (isBlocked) undo();
+      else settle(kept.option === undefined ? { mark: card.mark?.value ?? "" } : { option: kept.option });
+    };
+    alert.replaceChildren(...drawConflict(outcomeInWords(copy, kept.theirs[0]), () => refresh().then(keep), replace, isBlocked ? gettext("Undo theirs") : undefined));
+  }
   card.onsubmit = (event) => {
     event.preventDefault();
     if (copy.chosen) return settle({ option: copy.outcome.option });
-    if (card.mark.value.trim() || card.comment.value !== seen.comment) return settle({ mark: card.mark.value });
-    alert.textContent = "Type a mark first.";
+    if (card.mark.value.trim() || card.comment.value !== basis.seen[0].comment) return settle({ mark: card.mark.value });
+    alert.textContent = gettext("Type a mark first.");
   };
   const options = copy.is_settled ? [] : copy.options.map(([words, automatic], option) =>
-    button(`${words}: ${+automatic.toFixed(2)} automatic points`, () => settle({ option })));
-  const score = copy.outcome.score === null ? "" : figure(copy.outcome.score);
+    button(gettext("{option}: {points} automatic points", { option: words, points: roundFigure(automatic) }), () => settle({ option })));
+  const score = copy.outcome.score === null ? "" : figure(copy.outcome.score), outOf = { points: figure(points) };
+  const whole = copy.has_cancelled ? gettext("Mark for the whole notebook, less what is cancelled, out of {points}", outOf)
+    : gettext("Mark for the whole notebook, out of {points}", outOf);
   card.append(
-    copy.is_settled ? element("p", { className: "right verdict" }, `Settled: ${outcomeInWords(copy)} `, button("Undo", undo)) : "",
+    copy.is_settled ? element("p", { className: "right verdict" }, gettext("Settled: {outcome}", { outcome: outcomeInWords(copy, copy.outcome) }), " ", button(gettext("Undo"), undo)) : "",
     ...options, alert,
     element("div", { className: "fields" },
-      !copy.chosen && field(basis, "mark", `${options.length ? "Or the" : "The"} whole notebook${copy.has_cancelled ? " (less what is cancelled)" : ""}, out of ${figure(copy.points)} `, score),
-      field(basis, "comment", "Comment for the student, in French", copy.outcome.comment),
-      afterSave && field(basis, "reason", "Reason, for the history", "", { required: true }),
-      submit(drafts[key]?.isRefused ? "Replace with mine" : "Save")),
-    element("p", {}, element("a", { className: "quiet", href: formgraderAddress(copy.copy), target: "_blank" }, "Open in Formgrader")));
+      !copy.chosen && field(basis, "mark", whole, score),
+      field(basis, "comment", commentLabel(), copy.outcome.comment),
+      afterSave && field(basis, "reason", gettext("Reason, for the history"), "", { required: true }),
+      submit(gettext("Save"))),
+    element("p", {}, formgraderLink(copy.copy)));
   return card;
 }
 

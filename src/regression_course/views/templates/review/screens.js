@@ -6,7 +6,7 @@ const visited = [];  // the screens that were left, to go back to
 const here = () => section === "question" ? onScreen.map((answers) => keyOf(question, answers)) : [];
 const partOf = (answers) => answers.part || answers.key;
 const isTaken = (asked, answers) => colleagues.some((theirs) => theirs.includes(keyOf(asked, answers)));
-const doneIn = (asked) => !asked.groups ? asked.done : asked.count - new Set(asked.groups.filter((answers) => !isDone(asked, answers)).map(partOf)).size;
+const doneIn = (asked) => asked.count - new Set(asked.groups.filter((answers) => !isDone(asked, answers)).map(partOf)).size;
 
 // As many of these as a screen holds. The answers of one part stay together.
 function screenful(asked, candidates) {
@@ -21,7 +21,7 @@ function screenful(asked, candidates) {
 
 // The next answers to do. Beside a colleague they start in the middle of the longest run left, so that the two do not meet.
 function pick(asked, after = []) {
-  const all = asked.groups ?? [], start = all.indexOf(after.at(-1)) + 1;
+  const all = asked.groups, start = all.indexOf(after.at(-1)) + 1;
   const left = [...all.slice(start), ...all.slice(0, asked.is_optional ? 0 : start)].filter((answers) => !after.includes(answers) && !isDone(asked, answers));
   if (!(start ? left.slice(0, SCREEN_SIZE) : all).some((answers) => isTaken(asked, answers))) return screenful(asked, left);
   const runs = [[]];
@@ -44,7 +44,7 @@ function fit() {
 function show(asked, chosen) {
   openSection("question");
   question = asked;
-  const open = chosen ?? pick(asked), all = asked.groups ?? [];
+  const open = chosen ?? pick(asked), all = asked.groups;
   const left = all.filter((answers) => !isDone(asked, answers));
   onScreen = open.length ? open : screenful(asked, left.length ? left : all);
   shown = new Map(onScreen.map((answers) => [keyOf(asked, answers), structuredClone(drafts[keyOf(asked, answers)]?.seen ?? answers.members)]));
@@ -61,7 +61,7 @@ const isReadable = () => onScreen.every((answers) => !Number.isNaN(markIn(valueO
 function leaveScreen(isRemembered = true) {
   if (section !== "question") return true;
   if (!isReadable()) {
-    say("Not saved: a mark on this screen is not a number from 0 to the question's points.", true);
+    say(gettext("Not saved: a mark on this screen is not a number from 0 to the question's points."), true);
     return false;
   }
   if (isRemembered && onScreen.length) visited.push([question.key, onScreen.map((answers) => answers.key)]);
@@ -73,20 +73,21 @@ function next() {
   if (!leaveScreen()) return;
   const rank = overview.questions.indexOf(question);
   const others = [...overview.questions.slice(rank + 1), ...overview.questions.slice(0, rank)].filter((asked) => !asked.is_optional);
-  const following = pick(question, onScreen), asked = others.find((each) => each.groups ? pick(each).length : each.done < each.count);
+  const following = pick(question, onScreen), asked = others.find((each) => pick(each).length);
   if (following.length) return show(question, following);
   if (asked) return show(asked);
   visited.pop();
+  if (!isWhole) return say(gettext("The other questions are still loading."));
   const left = overview.questions.reduce((sum, each) => sum + (each.is_optional ? 0 : each.count - doneIn(each)), 0);
   const isLeftHere = !question.is_optional && onScreen.some((answers) => !isDone(question, answers));
-  const message = isLeftHere ? "These are the last answers to mark." : left ? "Colleagues are on the answers that are left." : "All answers are marked.";
+  const message = isLeftHere ? gettext("These are the last answers to mark.") : left ? gettext("Colleagues are on the answers that are left.") : gettext("All answers are marked.");
   choose(null);
   queue = queue.then(() => $("status").className || say(message));
 }
 
 function reopen([key, keys]) {
   const asked = overview.questions.find((each) => each.key === key);
-  const chosen = keys.map((own) => asked?.groups?.find((answers) => answers.key === own)).filter(Boolean);
+  const chosen = keys.map((own) => asked?.groups.find((answers) => answers.key === own)).filter(Boolean);
   if (chosen.length) show(asked, chosen);
   return chosen.length > 0;
 }
@@ -102,17 +103,17 @@ function back() {
 // The answers that come next in order, marked or not.
 function forward() {
   const following = question.groups.slice(Math.max(...onScreen.map((answers) => question.groups.indexOf(answers))) + 1);
-  if (!following.length) say("This is the question's last screen.");
+  if (!following.length) say(gettext("This is the question's last screen."));
   else if (leaveScreen()) show(question, screenful(question, following));
 }
 
 function drawUnsaved() {
   const lost = Object.keys(drafts).filter((key) => hasFailed(key) && !here().includes(key));
   const asked = overview.questions.find((each) => each.key === drafts[lost[0]]?.question);
-  const goThere = () => leaveScreen() && show(asked, screenful(asked, (asked.groups ?? []).filter((answers) => lost.includes(keyOf(asked, answers)))));
-  const words = `Not saved yet: ${plural(lost.length, "answer")}.`;
+  const goThere = () => leaveScreen() && show(asked, screenful(asked, asked.groups.filter((answers) => lost.includes(keyOf(asked, answers)))));
+  const words = ngettext("Not saved yet: {count} answer.", "Not saved yet: {count} answers.", lost.length);
   $("unsaved").hidden = !asked;
-  $("unsaved").replaceChildren(words, button("Go there", goThere));
+  $("unsaved").replaceChildren(words, button(gettext("Go there"), goThere));
 }
 
 addEventListener("scroll", noteWhatIsInView);

@@ -10,14 +10,17 @@ let heardUpTo = 0, menuDrawn = "";
 const currentPlace = () => ({ section, question: question?.key, screen: onScreen.map((answers) => answers.key), student: studentShown });
 
 function drawProgress() {
+  drawUnsaved();
+  if (here().length) drawMarks();
+  if (!isWhole) return;
   const doneBy = new Map(overview.questions.map((asked) => [asked, doneIn(asked)]));
   const entries = [
-    ["Need attention", String(overview.attention.length), section === "attention", showCases],
+    [gettext("Need attention"), String(overview.attention.length), section === "attention", showCases],
     ...overview.questions.map((asked) => [
       asked.title, asked.is_optional ? String(asked.count) : `${doneBy.get(asked)} / ${asked.count}`, section === "question" && asked.key === question.key,
       () => show(overview.questions.find((each) => each.key === asked.key))]),
-    ["Find a student", "", section === "students", () => showStudents()],
-    ["History", "", section === "history", showHistory],
+    [gettext("Find a student"), "", section === "students", () => showStudents()],
+    [gettext("History"), "", section === "history", showHistory],
   ];
   // A button that is replaced between the press and the release of a click would lose that click.
   const layout = JSON.stringify(overview.questions.map((asked) => asked.key));
@@ -32,10 +35,8 @@ function drawProgress() {
   const sum = (count) => overview.questions.reduce((total, asked) => total + (asked.is_optional ? 0 : count(asked)), 0);
   const all = sum((asked) => asked.count), done = sum((asked) => doneBy.get(asked));
   Object.assign($("progress"), { max: all || 1, value: done });
-  const others = colleagues.length ? ` · ${plural(colleagues.length, "colleague")} marking` : "";
-  $("progress-text").textContent = `${done} / ${all} different answers marked${others}`;
-  drawUnsaved();
-  if (here().length) drawMarks();
+  const others = colleagues.length && ngettext("{count} colleague marking", "{count} colleagues marking", colleagues.length);
+  $("progress-text").textContent = [gettext("{done} / {all} different answers marked", { done, all }), others].filter(Boolean).join(" · ");
 }
 
 function learn(act, asked, { student, fingerprint, score, comment, ticks }) {
@@ -57,7 +58,7 @@ function applyNews() {
 
 function indexMembers() {
   members = new Map(overview.questions.flatMap((asked) =>
-    (asked.groups ?? []).flatMap((answers) => answers.members.map((member) => [`${askedOf(asked, answers).key} ${member.student}`, member]))));
+    asked.groups.flatMap((answers) => answers.members.map((member) => [`${askedOf(asked, answers).key} ${member.student}`, member]))));
 }
 
 // The answers on screen stay the same objects, so that what the person is doing with them goes on.
@@ -79,8 +80,8 @@ let refreshes = 0;
 // Loads everything again, and leaves the answers on screen as they are.
 async function refresh() {
   const own = ++refreshes, loaded = await ask("overview");
-  if (own !== refreshes) return;
-  overview = loaded;
+  if (own !== refreshes && isWhole) return;
+  [overview, isWhole] = [loaded, true];
   for (const [key, { act }] of learned) if (act <= loaded.latest) learned.delete(key);
   const asked = overview.questions.find((each) => each.key === question?.key);
   const twins = onScreen.map((answers) => asked?.groups.find((each) => each.key === answers.key));
@@ -121,27 +122,40 @@ async function claim(asked) {
   }
 }
 
+// Returns whether there was a screen to show: the one that was left, or answers that no colleague is on.
+async function showAnswers(isResumed) {
+  if (isResumed && reopen([lastPlace.question, lastPlace.screen ?? []])) return true;
+  for (const asked of overview.questions.filter((each) => !each.is_optional)) {
+    const claimed = await claim(asked);
+    if (claimed && !section) reopen([asked.key, claimed.map((answers) => answers.key)]);
+    if (section) break;  // The person may have chosen from the menu meanwhile.
+  }
+  return !!section;
+}
+
+// A large class takes a while to read, so the page starts on one question.
 async function start() {
   history.replaceState(null, "", location.pathname);  // Keeps the token out of the browser's history.
-  const wasMarking = lastPlace?.section === "question";
-  overview = await ask(`overview?${new URLSearchParams({ opening: wasMarking ? lastPlace.question : "" })}`);
+  const place = lastPlace?.section || "question", lastQuestion = lastPlace?.question ?? "";
+  if (place === "question") Object.assign(overview, await ask(`opening?${new URLSearchParams({ question: lastQuestion })}`));
+  if (!overview.questions.length) await refresh();
   indexMembers();
   heardUpTo = overview.latest;
   reconcileEdits();
-  const asked = overview.questions.find((each) => each.groups);
-  if (lastPlace?.section === "students") showStudents(lastPlace.student);
-  else if (lastPlace?.section === "history") showHistory();
-  else if (lastPlace?.section === "attention" || !asked) showCases();
-  else if (!(wasMarking && reopen([lastPlace.question, lastPlace.screen ?? []]))) {
-    const claimed = await claim(asked);
-    const other = !claimed && overview.questions.find((each) => each !== asked && !each.is_optional && each.done < each.count);
-    show(other || asked, claimed);
+  if (place === "students") showStudents(lastPlace.student);
+  else if (place === "history") showHistory();
+  else if (place === "attention") showCases();
+  else if (!await showAnswers(!!lastQuestion)) {
+    if (!isWhole) await refresh();
+    const taken = overview.questions.find((each) => !each.is_optional && doneIn(each) < each.count);
+    if (!await showAnswers(false)) taken ? show(taken) : showCases();
   }
   saveEdits(here());  // A reload may have cut a save short. Sending it twice does no harm.
   setInterval(hear, NEWS_EVERY_MS);
-  await refresh();
+  if (!isWhole) await refresh();
 }
 
+$("comment-label").textContent = commentLabel();
 $("show-names").onchange = () => {
   $("show-names").blur();
   if (here().length) leaveScreen(false) && show(question, onScreen);
