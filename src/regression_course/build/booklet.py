@@ -48,7 +48,7 @@ def _chapter(lesson: Lesson, writer: CellWriter) -> Iterator[str]:
         elif isinstance(cell, Provided):
             yield from _example(lesson, cell, writer)
         questions = _questions(lesson, cell)
-        yield from blanks([question for question in questions if question.form.on_paper], room=False)
+        yield from blanks([question for question in questions if question.form.on_paper], room=0)
         for form in (question.form for question in questions if not question.form.on_paper):
             yield left_out(form.label)
 

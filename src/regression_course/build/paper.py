@@ -14,12 +14,12 @@ from ..model.errors import CourseError
 from ..views.progress import track
 from .typesetting import (
     CellWriter,
-    back_to_back,
     blanks,
     block,
     call,
     credits_of,
     inline,
+    joined,
     left_out,
     pdf,
     right_answer,
@@ -30,6 +30,8 @@ from .versions import Section, Variant, rehearse_versions
 
 class QuestionWriter:
     """One version of an exercise as blocks of Markdown: with places to answer, or as a key."""
+
+    room = 1  # for working, in units of what a sheet gives
 
     def __init__(self, version: Variant, writer: CellWriter, is_key: bool) -> None:
         self.version, self.writer, self.is_key = version, writer, is_key
@@ -57,11 +59,11 @@ class QuestionWriter:
             worked = (each for question in self.version.questions(cell) for each in self.worked(question))
             yield from map(self.writer.text, worked)
         elif isinstance(cell, TestCell):
-            yield from blanks(self.version.questions(cell))
+            yield from blanks(self.version.questions(cell), self.room)
         elif isinstance(cell, WrittenAnswer | Task) and self.is_key:
             yield self.writer.text(self.model_answer(cell), notebook, cell)
         elif isinstance(cell, WrittenAnswer | Task):
-            yield block(f"#lines({2 + round(cell.points)})")
+            yield block(f"#lines({1 + self.room + round(cell.points)})")
 
     def section(self, section: Section) -> list[str]:
         return [each for cell in section.cells for each in self._cell(section, cell)]
@@ -109,15 +111,18 @@ def print_sheets(course: Course, assignment: str, solutions: bool = False, versi
         raise CourseError(
             f"No notebook of {assignment} has a rule for fresh numbers, so all versions would be alike."
         )
-    writer, documents = CellWriter(course, assignment), dict[str, list[str]]()
+    writer, pdfs = CellWriter(course, assignment), dict[str, bytes]()
     for key in (False, True) if versions else (solutions,):
-        ending, sheets = "-corrige" if key else "", []
-        for number in range(1, versions + 1) if versions else [0]:
+        ending = "-corrige" if key else ""
+        names = {number: f"{assignment}-v{number}{ending}" for number in range(1, versions + 1)}
+        for number, name in track((names or {0: f"{assignment}{ending}"}).items(), "Typesetting"):
             own = [next((each for each in many if each.number == number), many[0]) for many in exercises]
-            sheets.append(_sheet(assignment, writer, own, key, number))
-            documents[f"{assignment}-v{number}{ending}" if number else f"{assignment}{ending}"] = sheets[-1]
+            pdfs[name] = pdf(name, _sheet(assignment, writer, own, key, number), [writer])
         if versions:
-            documents[f"{assignment}-versions{ending}"] = back_to_back(sheets)
-    for name, blocks in track(documents.items(), "Typesetting", len(documents)):
-        files.write(course.root / "paper" / f"{name}.pdf", pdf(name, blocks, [writer]))
-    return [course.root / "paper" / f"{name}.pdf" for name in documents]
+            pdfs[f"{assignment}-versions{ending}"] = joined(
+                assignment, [pdfs[each] for each in names.values()]
+            )
+    paths = {course.root / "paper" / f"{name}.pdf": content for name, content in pdfs.items()}
+    for path, content in paths.items():
+        files.write(path, content)
+    return list(paths)

@@ -60,7 +60,10 @@
   #options.pos().map(option => box[#box(width: 8pt, height: 8pt, stroke: hairline) #option]).join([#h(1em, weak: true) ])])
 #let lines(count) = block(for _ in range(count) { block(width: 100%, height: 0.68cm, spacing: 0pt, stroke: (bottom: 0.4pt + luma(170))) })
 #let worked(answer, points, working) = block(width: 100%, fill: rgb("#eef4f9"), inset: 4.5pt, radius: 2pt, spacing: 3pt,
-  grid(columns: (1fr, auto), column-gutter: 1em, row-gutter: 0.65em, answer, text(9pt, accent, points), working))
+  breakable: false, {
+    show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
+    grid(columns: (1fr, auto), column-gutter: 1em, row-gutter: 0.65em, answer, text(9pt, accent, points), working)
+  })
 // Columns of text must not wrap, so a wide one is set smaller.
 #let printed(output) = block(width: 100%, inset: (x: 7pt, y: 2pt), above: 0.7em, stroke: (left: 1.5pt + luma(170)),
   breakable: output.split("\n").len() > 40, context {
@@ -69,6 +72,10 @@
   })
 #let credit(body) = block(above: 1.5em, text(9pt, luma(90), body))
 #let horizontalrule = line(length: 100%, stroke: hairline)
+#let slips(..cells) = block(width: 100%, inset: (left: 1em), above: 3pt, below: 7pt, breakable: false, text(8.5pt, {
+  set par(justify: false)
+  table(columns: (auto, 1fr), stroke: none, inset: (x: 4pt, y: 2pt), ..cells)
+}))
 #let new-page = pagebreak(weak: true)
 
 #let booklet(title, body) = {

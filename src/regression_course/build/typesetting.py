@@ -2,6 +2,7 @@
 
 import base64
 import importlib.util
+import io
 import itertools
 import json
 import re
@@ -49,11 +50,11 @@ def is_footer(cell: Cell) -> bool:
     return isinstance(cell, TextCell) and cell.is_footer
 
 
-def blanks(questions: list[Question], room: bool = True) -> Iterator[str]:
+def blanks(questions: list[Question], room: int = 1) -> Iterator[str]:
     """Room to work, then a table for rows of one length, boxes for numbers and squares for choices."""
     boxes = sum(question.form.blank() == Blank() for question in questions)
     if boxes and room:
-        yield block(f"#room({min(boxes, MOST_STEPS_OF_ROOM)})")
+        yield block(f"#room({room * min(boxes, MOST_STEPS_OF_ROOM)})")
     for blank, alike in itertools.groupby(questions, lambda question: question.form.blank()):
         labels = [question.form.label for question in alike]
         if blank.options:
@@ -150,10 +151,11 @@ def _as_typst(blocks: list[str]) -> str:
     return "\n\n".join(converted[each].strip() for each in blocks)
 
 
-def pdf(title: str, blocks: list[str], writers: Iterable[CellWriter]) -> bytes:
-    if not all(map(importlib.util.find_spec, ("pypandoc", "typst"))):
+def pdf(title: str, blocks: list[str], writers: Iterable[CellWriter], tagged: bool = True) -> bytes:
+    """Tags serve a screen reader, and are lost when PDFs are joined."""
+    if not all(map(importlib.util.find_spec, ("pypandoc", "pypdf", "typst"))):
         raise CourseError(
-            'Printing needs two more packages. In the project\'s folder: pip install ".[print]"'
+            'Printing needs a few more packages. In the project\'s folder: pip install ".[print]"'
         )
     import typst
 
@@ -168,11 +170,28 @@ def pdf(title: str, blocks: list[str], writers: Iterable[CellWriter]) -> bytes:
     }
     with tempfile.TemporaryDirectory() as scratch:
         for writer in writers:
-            for name, content in writer.store.kept.items():
+            for name, content in list(writer.store.kept.items()):
                 files.write(Path(scratch, name), content)
         source = Path(scratch, "document.typ")
         files.write(source, "\n".join([_STYLE.read_text("utf-8"), "#show: style", _as_typst(blocks)]))
         try:
-            return bytes(typst.compile(str(source), ignore_system_fonts=True, sys_inputs=words))
+            return bytes(
+                typst.compile(str(source), ignore_system_fonts=True, sys_inputs=words, pdf_tags=tagged)
+            )
         except RuntimeError as error:
             raise CourseError(f"{title} could not be typeset: {error}") from error
+
+
+def joined(title: str, pdfs: Iterable[bytes]) -> bytes:
+    """For printing on both sides: each takes a whole number of leaves."""
+    import pypdf
+
+    whole, content = pypdf.PdfWriter(), io.BytesIO()
+    whole.add_metadata({"/Title": title})
+    for each in pdfs:
+        for page in pypdf.PdfReader(io.BytesIO(each)).pages:
+            whole.add_page(page)
+        if len(whole.pages) % 2:
+            whole.add_blank_page()
+    whole.write(content)
+    return content.getvalue()

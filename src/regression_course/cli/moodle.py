@@ -14,8 +14,16 @@ if TYPE_CHECKING:
     from ..publish.moodle_feedback import FeedbackZips
 
 
-def _answers(identify: list[str]) -> dict[int, str]:
-    matches = [re.fullmatch(r"(\d{1,9})=(.+)", answer) for answer in identify]
+Identify = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="LINE=STUDENT", help="Say who a doubtful line of the roster is: a student, or `new`."
+    ),
+]
+
+
+def identities(identify: list[str] | None) -> dict[int, str]:
+    matches = [re.fullmatch(r"(\d{1,9})=(.+)", answer) for answer in identify or []]
     if not all(matches):
         raise CourseError("--identify takes a roster's line and a student, such as 12=awa@example.org.")
     return {int(match[1]): match[2].strip() for match in matches if match}
@@ -54,12 +62,7 @@ def collect(
         Path | None,
         typer.Option(exists=True, dir_okay=False, help="Moodle's worksheet, or a class list (CSV, xlsx)."),
     ] = None,
-    identify: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="LINE=STUDENT", help="Say who a doubtful line of the roster is: a student, or `new`."
-        ),
-    ] = None,
+    identify: Identify = None,
     undo: Annotated[bool, typer.Option("--undo", help="Take the last collection back.")] = False,
     history: Annotated[bool, typer.Option("--history", help="List every version received.")] = False,
 ) -> None:
@@ -77,7 +80,7 @@ def collect(
         _say_ledger(assignment)
         return
     if path:
-        result = collecting.collect(here(), assignment, path, roster, _answers(identify or []))
+        result = collecting.collect(here(), assignment, path, roster, identities(identify))
     else:
         result = (collecting.undo if undo else collecting.restore)(here(), assignment)
     removed = f"; removed: {len(result.removed)}" if result.removed else ""

@@ -8,7 +8,7 @@ import msgspec
 
 from ..disk import files
 from ..disk.files import NotebookJson
-from . import formats, version1
+from . import conflicts, formats, version1
 from .course import Course
 from .errors import CourseError
 from .extras import sort_out
@@ -116,6 +116,10 @@ def read_source(path: Path) -> NotebookJson:
             cell["source"] = "".join(cell["source"])
             cell.setdefault("metadata", {})
     except (ValueError, KeyError, TypeError) as error:
+        if line := conflicts.conflict_line(path.read_bytes()):
+            raise CourseError(
+                f"{path}, line {line}: it holds a merge conflict. {conflicts.ADVICE}"
+            ) from error
         raise CourseError(f"{path} is not a readable notebook: {error!r}") from error
     return notebook
 

@@ -53,11 +53,14 @@ class Total:
     out_of: float
     penalty: float = 0
     cause: str = ""
+    has_marks: bool = True  # An exam that is yet to be marked has none, though its students are waiting.
 
     @classmethod
     def of(cls, standing: Standing) -> "Total":
         cause = "; ".join(standing.causes)
-        return cls(standing.person, standing.state, standing.score, standing.out_of, standing.penalty, cause)
+        has_marks = not standing.is_exam or bool(standing.current_copies)
+        mark = standing.score, standing.out_of, standing.penalty
+        return cls(standing.person, standing.state, *mark, cause, has_marks)
 
     @property
     def out_of_20(self) -> float | None:

@@ -68,7 +68,7 @@ def write_term(course: Course, output: Path) -> TermSheet:
         everyone = {
             each.person.id: each for each in totals(course, name) if course.wants_student(each.person.id)
         }
-        if all(total.state == ABSENT for total in everyone.values()):
+        if all(total.state == ABSENT or not total.has_marks for total in everyone.values()):
             sheet.unused.append(name)
         if name in settings.weights or name not in sheet.unused:
             sheet.weights[name], results[name] = settings.weights.get(name, 1), everyone

@@ -115,7 +115,8 @@ def _student(
         person = directory.find(row, names[name_key(row.person.name)] == 1, seated)
     except NoMatch as cause:
         raise CourseError(
-            f"{worksheet.path}, line {row.line}: {cause}. Collect again with this worksheet as the roster."
+            f"{worksheet.path}, line {row.line}: {cause}. "
+            "Collect again, or print the exam again, with this worksheet as the roster."
         ) from cause
     return person.id if person else ""
 
@@ -176,7 +177,7 @@ def fill_worksheet(course: Course, assignment: str, worksheet_path: Path, output
             mark = mark.replace(".", ",") if worksheet.is_french else mark
             if before and before != mark:
                 replaced.append(f"{student} ({before})")
-            if "submitted" in worksheet.columns and not has_submitted and not before:
+            if "submitted" in worksheet.columns and not (has_submitted or before or master.is_exam):
                 unsubmitted.append(student)
         listed.add(student)
         rows.append(
@@ -188,7 +189,9 @@ def fill_worksheet(course: Course, assignment: str, worksheet_path: Path, output
     exported.not_in_worksheet = [
         student
         for student, standing in everyone.items()
-        if standing.copies and student not in listed | elsewhere
+        if standing.copies
+        and (standing.current_copies or not master.is_exam)
+        and student not in listed | elsewhere
     ]
     dates = _Dates(course, worksheet)
     write_table(output, _for_moodle(worksheet, rows, [dates.cell(row) for row in worksheet.rows]))

@@ -4,8 +4,12 @@ import re
 import unicodedata
 
 import pypdf
+from exams import course_of, pages_of
 from PIL import Image
-from support import Copy, contents, copied, regcourse, source_of
+from support import ROOT, Copy, contents, copied, regcourse, source_of
+
+from regression_course.build.typesetting import CellWriter
+from regression_course.model.course import Course
 
 # By the label that the key prints before each.
 KEY = {
@@ -65,6 +69,8 @@ def test_each_version_has_its_own_numbers_and_key(course):
         assert row in key
         stays.add(row)
     assert len(stays) == 2
+    first, second, both = (pages_of(course / "paper" / f"seance5-v{end}.pdf") for end in (1, 2, "ersions"))
+    assert both == [*first, *[""] * (len(first) % 2), *second, *[""] * (len(second) % 2)]
 
 
 def test_what_needs_a_computer_stays_off_paper(built, tmp_path):
@@ -105,3 +111,23 @@ def test_a_statements_picture_is_handed_out_and_printed_and_a_solutions_is_not(c
         pages = pypdf.PdfReader(course / "paper" / f"{name}.pdf").pages
         assert {picture.image.width for page in pages for picture in page.images} == widths
         assert "voir dans le notebook" in pages[0].extract_text()
+
+
+def test_paper_has_what_provided_cells_show_and_keeps_data_whose_reminders_are_hidden(tmp_path):
+    course = course_of(tmp_path, "ex3")
+    copy = Copy(path := source_of("ex3", course))
+    copy.cell("rappels")["metadata"]["tags"] = ["screen"]
+    copy.add("tableau", 'pd.DataFrame({f"colonne_{j}": y + 700 + j for j in range(12)}).head()')
+    copy.add("tableau", 'import pandas as pd\nprint("#total $ [", y.sum())').save(path)
+    regcourse(course, "print", "seance5")
+    text = "".join(pages_of(course / "paper" / "seance5.pdf"))
+    assert "Rappels" not in text and "LesdonnéesVoicilesdurées" in text and "Séjoury(jours)" in text
+    assert "#total$[" in text and all(f"colonne_{j}" in text for j in range(12))
+
+
+def test_a_summary_is_printed_without_pythons_wrapping():
+    summary = '<class \'statsmodels.iolib.summary.Summary\'>\n"""\n  OLS Results\nx1  0.714\n"""'
+    results = [summary, "<matplotlib.legend.Legend at 0x7f00>"]
+    outputs = [{"output_type": "execute_result", "data": {"text/plain": text}} for text in results]
+    (block,) = CellWriter(Course.open(ROOT), "mais").shown(outputs)
+    assert r'#printed("  OLS Results\nx1  0.714")' in block

@@ -15,7 +15,9 @@ from ...store.judgements.editing import merged
 from ...store.judgements.history import Change
 from ...store.judgements.slots import Given, Slot, kept
 from ..columns import question_columns
+from ..exam_columns import sheet_path
 from ..remarks import remark_columns
+from .exam_marks import ExamMarkReader
 from .marks import MarkReader
 from .remarks import RemarkReader
 from .rows import BadRow, SheetRow, Students, read_rows
@@ -53,7 +55,7 @@ def _read(
     problems = []
     for number, row in rows:
         cells = [row.get(title, "") for title in titles]
-        if not any(cells) and row.get("student_id") not in students.by_id:
+        if not (any(cells) or row.get("total")) and row.get("student_id") not in students.by_id:
             continue
         try:
             standing = students.of_row(row)
@@ -82,7 +84,9 @@ def _new_value(slot: Slot, held: Given, marks: MarkReader, remarks: RemarkReader
     new = held
     if slot in marks.wanted:
         seen, score = marks.wanted[slot]
-        new = replace(new, score=merged(seen, kept(score), held.score), ticks=())
+        new = replace(new, score=merged(seen, kept(score), held.score), ticks=(), choice="")
+    if slot in marks.absences:
+        new = replace(new, score=None, extra_credit=None, choice="absent")
     if slot in remarks.ticks:
         new = replace(new, ticks=merged(*remarks.ticks[slot], held.ticks))
     if slot in remarks.comments:
@@ -93,24 +97,31 @@ def _new_value(slot: Slot, held: Given, marks: MarkReader, remarks: RemarkReader
 def import_marks(
     course: Course,
     assignment: str,
-    path: Path,
+    path: Path | None,
     replacing: bool = False,
     dry_run: bool = False,
     reason: str = "",
 ) -> Imported:
+    """An exam's file is by default its marks sheet."""
     master = Master.load(course, assignment)
+    if path is None and not master.is_exam:
+        raise CourseError(f"Name the file to read, as in: regcourse import {assignment} marks.xlsx")
+    if not (path := path or sheet_path(course, assignment)).is_file():
+        raise CourseError(
+            f"There is no {path}. Run `regcourse exam {assignment} --roster FILE`, or name a file."
+        )
     if not (columns := question_columns(master)):
         raise CourseError(f"{assignment} has no marked question.")
     possible = remark_columns(master)
     numbered = read_rows(path, master, columns, possible)
     rows, students = [row for _, row in numbered], Students(standings(course, master))
     past, present = _past(course, assignment), set[str]().union(*rows)
-    marks = MarkReader(columns, rows, students.by_id, past, replacing)
+    marks = (ExamMarkReader if master.is_exam else MarkReader)(columns, rows, students.by_id, past, replacing)
     remarks = RemarkReader([each for each in possible if each.title.casefold() in present], rows, marks, past)
     if problems := _read(numbered, students, marks, remarks):
         raise CourseError(_refusal(path, problems))
     with editing.writing(course, master, dry_run) as editor:
-        held = editor.read(dict.fromkeys([*marks.wanted, *remarks.ticks, *remarks.comments]))
+        held = editor.read(dict.fromkeys([*marks.wanted, *marks.absences, *remarks.ticks, *remarks.comments]))
         values = {slot: _new_value(slot, given, marks, remarks) for slot, given in held.items()}
         changes = editor.write(values, "import", reason or path.name)
     return Imported(changes, marks.superseded, remarks.superseded)

@@ -34,6 +34,7 @@ class MarkReader:
                 slot = change.slot
                 self.once_held[slot.student, slot.notebook, slot.cell].add(points)
         self.wanted: dict[Slot, tuple[float | None, float]] = {}  # the mark by hand there now, and the new
+        self.absences: list[Slot] = []  # of those who did not sit an exam
         self.superseded = 0
 
     def _points_before(self, change: Change) -> float | None:

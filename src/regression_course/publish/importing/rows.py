@@ -13,6 +13,7 @@ from ...store.final.standing import Standing
 from ..columns import KEY_COLUMN, QuestionColumn
 from ..remarks import RemarkColumn
 from ..tables import prose_in
+from .exam_sheet import as_export
 
 MOST_ROWS_OF_TITLES = 50  # The header is among these.
 # The header again, or a line of sums below the class.
@@ -48,6 +49,7 @@ def read_rows(
         sheets = read_sheets(path)
     except UnreadableSheet as error:
         raise CourseError(str(error)) from error
+    sheets = [as_export(path, sheet, master) for sheet in sheets] if master.is_exam else sheets
     of_text = {column.title.casefold() for column in remarks}
     ours = {column.title.casefold() for column in columns} | of_text
     spellings = {
@@ -66,6 +68,10 @@ def read_rows(
         if "student_id" in as_titles(row)
     ]
     headers = [header for header in headers if ours & set(header[2])]
+    if not headers and master.is_exam:
+        raise CourseError(
+            f"{path} is not the marks sheet of {master.assignment}: its row of titles is missing or changed."
+        )
     if not headers:
         raise CourseError(
             f"{path} is not an export of {master.assignment}: it needs the column student_id, and one such "
@@ -103,9 +109,12 @@ class Students:
         for student, standing in self.by_id.items():
             self.by_spelling[student.casefold().lstrip("0")].append(standing)
 
-    def of_row(self, row: SheetRow) -> Standing:
+    def matching(self, row: SheetRow) -> list[Standing]:
         typed = row.get("student_id", "")
-        found = [self.by_id[typed]] if typed in self.by_id else self.by_spelling[typed.casefold().lstrip("0")]
+        return [self.by_id[typed]] if typed in self.by_id else self.by_spelling[typed.casefold().lstrip("0")]
+
+    def of_row(self, row: SheetRow) -> Standing:
+        typed, found = row.get("student_id", ""), self.matching(row)
         if not typed or len(found) != 1:
             raise BadRow(f"no student has the id {typed!r}" if typed else "it has marks and no student_id")
         return found[0]

@@ -1,0 +1,1 @@
+"""An exam on paper, set from the parts of exercises that a short file lists."""

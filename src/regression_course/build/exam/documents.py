@@ -1,0 +1,86 @@
+"""An exam's two PDFs: all the versions of the subject, and the marker's key."""
+
+import re
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from regression_language import staff, students
+from regression_tutor.text import points
+
+from ...model.cores import worker_count
+from ...views.progress import track
+from ..typesetting import back_to_back, block, call, credits_of, joined, pdf, sheet
+from .setting import SetExam
+from .writing import Exercise
+
+SUBJECTS, KEY = "sujets.pdf", "corrige.pdf"
+BATCH, MOST_AT_ONCE = 10, 4  # Typst takes about 15 MB for each version in hand.
+_OUT_OF_PLACE = re.compile(
+    r"\b(leçons?|lessons?|notebooks?|ordinateurs?|computers?|python|jupyter\w*|exerci[cs]e \d+)\b",
+    re.IGNORECASE,
+)
+
+
+def _version(setting: SetExam, number: int, is_key: bool) -> Iterator[list[str]]:
+    """The blocks of each exercise."""
+    for exercise in setting.exercises:
+        yield exercise.blocks(number, is_key, setting.exam.has_reminders)
+
+
+def _total(setting: SetExam) -> float:
+    return round(sum(exercise.worth() for exercise in setting.exercises), 6)
+
+
+def _subject(setting: SetExam, number: int) -> list[str]:
+    blocks = [each for own in _version(setting, number, False) for each in own]
+    return sheet(
+        setting.exam.title,
+        blocks,
+        named=True,
+        header=setting.exam.header,
+        version=students.gettext("version {number}", number=number) if setting.numbers.versions > 1 else "",
+        aside=students.gettext("Marked out of {points}", points=points(_total(setting))),
+    )
+
+
+def _key(setting: SetExam, number: int) -> list[str]:
+    advice = staff.gettext(
+        "✗ marks a known slip. A mistake costs once: a later answer that follows from it earns its points."
+    )
+    blocks = [each for own in _version(setting, number, True) for each in own]
+    cells = (cell for exercise in setting.exercises for cell in exercise.versions[0].solved.notebook.cells)
+    return sheet(
+        staff.gettext("{title} · answer key", title=setting.exam.title),
+        [block("#set text(9pt)"), call("omitted", advice), *blocks, *credits_of(cells)],
+        version=staff.gettext("version {number}", number=number) if setting.numbers.versions > 1 else "",
+    )
+
+
+def _check(exercise: Exercise, blocks: list[str]) -> Iterator[str]:
+    """Only the author can reword a statement, and « ordinateur » may well be its subject."""
+    if missing := exercise.writer.missing:
+        raise exercise.entry.place.error(
+            f"{exercise.entry.address} shows {missing[0]}, which cannot be printed. "
+            "Put a PNG, JPEG, GIF or SVG file beside the notebook."
+        )
+    if words := dict.fromkeys(_OUT_OF_PLACE.findall("\n".join(blocks[3:]))):
+        yield (
+            f"Exercise {exercise.number} ({exercise.entry.address}) speaks of: {', '.join(words)}. "
+            "If that has no place in an exam, move it to a cell tagged `screen`."
+        )
+
+
+def documents(setting: SetExam) -> dict[str, bytes]:
+    """By file name. Adds to the setting's notes."""
+    for exercise, blocks in zip(setting.exercises, _version(setting, 1, False), strict=True):
+        setting.notes += _check(exercise, blocks)
+    title, writers = setting.exam.title, [exercise.writer for exercise in setting.exercises]
+    numbers = range(1, setting.numbers.versions + 1)
+    batches: dict[str, list[Future[bytes]]] = {SUBJECTS: [], KEY: []}
+    # pandoc and Typst work outside Python, while the next batch is written.
+    with ThreadPoolExecutor(min(worker_count(), MOST_AT_ONCE)) as beside:
+        for start in track(range(0, len(numbers), BATCH), "Typesetting"):
+            for file, write in ((SUBJECTS, _subject), (KEY, _key)):
+                blocks = back_to_back(write(setting, number) for number in numbers[start : start + BATCH])
+                batches[file].append(beside.submit(pdf, title, blocks, writers, tagged=False))
+        return {file: joined(title, (each.result() for each in own)) for file, own in batches.items()}

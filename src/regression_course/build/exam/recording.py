@@ -1,0 +1,81 @@
+"""An exam in the gradebook: an assignment whose exercises each have one mark, given by hand."""
+
+import itertools
+from collections.abc import Iterable
+
+from ...disk import files
+from ...model import formats
+from ...model.cells import Part, Task
+from ...model.course import Course
+from ...model.errors import CourseError
+from ...model.findings import NO_WORK
+from ...model.master import Master
+from ...model.notebook import Notebook
+from ...store import structure
+from ...store.final.standing import standings
+from ...store.judgements import editing
+from ...store.judgements.slots import Slot
+from ...store.students import people
+from ...store.students.people import Person
+from ..issued import ExamNumbers
+from ..prepare import stamp
+from .setting import SetExam
+from .writing import Exercise
+
+MARK = "mark"  # The id of an exercise's one cell.
+
+
+def _notebook(exercise: Exercise) -> Notebook:
+    asked = f"{exercise.entry.address}:{','.join(exercise.selection.asked.values())}"
+    settings = {"grade_id": MARK, "points": exercise.worth(), "schema_version": 3, "cell_type": "markdown"}
+    flags = {"task": True, "locked": True, "grade": False, "solution": False}
+    task = Task(
+        id=MARK,
+        cell_type="markdown",
+        source=asked,
+        released=asked,
+        metadata={"nbgrader": settings | flags},
+        part=Part(title=exercise.title),
+        points=exercise.worth(),
+    )
+    stamp(task, asked)
+    name = f"exercise{exercise.number}"
+    # No edit of the source makes a mark on paper out of date, so the digest does not follow it.
+    return Notebook(name=name, title=exercise.title, cells=[task], digest=files.digest(name))
+
+
+def _asked(master: Master) -> list[str]:
+    return [notebook.cells[0].source for notebook in master.notebooks]
+
+
+def master_of(course: Course, setting: SetExam) -> Master:
+    """Refuses one under which a mark would count for other questions than it was given for."""
+    name = setting.exam.name
+    master = Master(name, list(map(_notebook, setting.exercises)), False, "", is_exam=True)
+    last = Master.last_built(course, name)
+    if course.students_with_work(name) or (last and not last.is_exam):
+        raise CourseError(f"Rename exams/{name}.toml: an assignment of this course has had that name.")
+    before = standings(course, last) if last and _asked(last) != _asked(master) else []
+    if last and any(each.current_copies or each.cancelled for each in before):
+        raise setting.exam.entries[0].place.error(
+            f"{name} has marks, given for {' and '.join(_asked(last))}. Put those parts back, "
+            f"or set another exam. `regcourse cancel {name}` takes an exercise out."
+        )
+    return master
+
+
+def record(
+    course: Course, master: Master, numbers: ExamNumbers, changed: Iterable[Person], candidates: list[str]
+) -> list[str]:
+    """`candidates` join those who are to sit it. Returns what became of marks already given."""
+    changes = structure.update(course, [master])[master.assignment]
+    formats.write(ExamNumbers.path(course, master.assignment), numbers)
+    master.save(course)
+    enrolled = [standing.person.id for standing in standings(course, master) if standing.copies]
+    with editing.writing(course, master) as editor:
+        for person in changed:
+            people.save(editor.transaction, person)
+        # That gives each a blank copy, which waits for its marks.
+        pairs = itertools.product({*enrolled, *candidates}, master.notebooks)
+        editor.load([Slot("mark", student, each.name, MARK, basis=NO_WORK) for student, each in pairs])
+    return changes

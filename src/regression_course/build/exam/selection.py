@@ -1,0 +1,127 @@
+"""Which parts of an exercise an exam asks, and whether they stand without the others."""
+
+import ast
+import re
+import string
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from regression_marking.question import inputs_of
+
+from ...model.cells import AnswerCell, AnyCell, HandMarked, Provided, Task, TextCell
+from ...running.syntax import names_bound_in, statements
+from ..versions import Variant
+from .exam_file import Entry
+
+LETTER = re.compile(r"^(\w{1,2})[).]\s*")
+# « la question a » is also the start of « la question a un sens ».
+CITED_PART = re.compile(
+    r"\b((?:[Qq]uestion|[Pp]artie|[Pp]art)\s\(?)([b-z]\b(?!['’])|a(?=[).,;:]|$))", re.MULTILINE
+)
+_TEMPLATE = re.compile(r"<<(.+?)>>")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Parts are known by their rank among the notebook's."""
+
+    asked: dict[int, str]  # with the letter that each has in the notebook
+    shared: list[int]  # those with no question, such as the data
+
+    @property
+    def new_letters(self) -> dict[str, str]:
+        """Parts run a, b, c with no gap, as exercises run from 1."""
+        letters = list(self.asked.values())
+        is_numbered = all(map(str.isdigit, letters))
+        new = map(str, range(1, len(letters) + 1)) if is_numbered else string.ascii_lowercase
+        return dict(zip(letters, new, strict=False))
+
+
+def _letters(version: Variant) -> dict[int, str]:
+    """Of the parts with questions: from their headings, or else in order."""
+    parts = version.solved.notebook.parts
+    graded = {rank: part for rank, (part, cells) in enumerate(parts) if any(cell.graded for cell in cells)}
+    written = {
+        rank: found[1].casefold() for rank, part in graded.items() if (found := LETTER.match(part.title))
+    }
+    if len(set(written.values())) == len(graded):
+        return written
+    return dict(zip(graded, string.ascii_lowercase, strict=False))
+
+
+def _names_read(code: str) -> set[str]:
+    """Less those that it defines itself, such as a function's arguments."""
+    read, own = set[str](), set[str]()
+    for statement in statements(code):
+        nodes = list(ast.walk(statement))
+        local = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        local |= set() if isinstance(statement, ast.Assign) else stored
+        read |= {name.id for name in names if isinstance(name.ctx, ast.Load)} - own - local
+        own |= stored
+    return read
+
+
+def _in_templates(text: str) -> set[str]:
+    return set().union(*(_names_read(expression.strip()) for expression in _TEMPLATE.findall(text)))
+
+
+def _needs(cell: AnyCell, version: Variant) -> Iterator[list[set[str]]]:
+    """For each thing that the cell asks, the names that each way to it goes through."""
+    if isinstance(cell, AnswerCell):
+        forms = version.solved.session.forms
+        if any(forms[name].on_paper for name in cell.names if name in forms):
+            yield [_names_read(cell.solution)]
+    elif isinstance(cell, HandMarked):
+        yield [_in_templates(cell.model)]
+    for question in version.questions(cell):
+        if question.follows:
+            yield [set(inputs_of(rule)) for rule in question.follows]
+
+
+def _refuse_if_incomplete(entry: Entry, version: Variant, letters: dict[int, str], kept: set[int]) -> None:
+    given_in: dict[str, int] = {}  # by name, the last part so far that gives it a value
+    sections = list(version.sections())
+    for rank, (_, cells) in enumerate(version.solved.notebook.parts):
+        for cell in cells:
+            if rank in kept and rank in letters and not cell.screen_only:
+                absent = {name: where for name, where in given_in.items() if where in letters.keys() - kept}
+                lacking = [
+                    (absent[name], f"it uses {name}")
+                    for ways in _needs(cell, version)
+                    if all(way & absent.keys() for way in ways)
+                    for name in sorted(ways[0] & absent.keys())
+                ]
+                cited = CITED_PART.findall(cell.released) if isinstance(cell, TextCell | Task) else []
+                lacking += [
+                    (other, "it cites it")
+                    for other, letter in letters.items()
+                    if other not in kept and letter in dict(cited).values()
+                ]
+                for other, why in lacking:
+                    advice = (
+                        "Add it, or leave out both." if sections[other].worth else "That is not on paper."
+                    )
+                    raise entry.place.error(
+                        f"part {letters[rank]} of {entry.address} needs part {letters[other]}, "
+                        f"which is left out: {why}. {advice}"
+                    )
+            if isinstance(cell, AnswerCell | Provided):
+                given_in |= dict.fromkeys(names_bound_in(cell.source), rank)
+
+
+def select(entry: Entry, version: Variant) -> Selection:
+    letters, sections = _letters(version), list(version.sections())
+    on_paper = {rank: letter for rank, letter in letters.items() if sections[rank].worth}
+    if not on_paper:
+        raise entry.place.error(f"{entry.address} has no question that can be answered on paper.")
+    for letter in (letter for letter in entry.letters if letter not in on_paper.values()):
+        problem = "needs a computer" if letter in letters.values() else "does not exist"
+        known = ", ".join(on_paper.values())
+        raise entry.place.error(f"part {letter} of {entry.address} {problem}. On paper, it has {known}.")
+    asked = {
+        rank: letter for rank, letter in on_paper.items() if letter in entry.letters or not entry.letters
+    }
+    _refuse_if_incomplete(entry, version, letters, set(asked))
+    return Selection(asked, [rank for rank in range(max(asked)) if rank not in letters])

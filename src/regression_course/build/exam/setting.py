@@ -1,0 +1,128 @@
+"""From an exam's file to its exercises, each with its parts, points and numbers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from ...model import formats
+from ...model.cells import Cell, TestCell
+from ...model.course import Course
+from ...model.master import Master
+from ...model.notebook import DataSet
+from ...running.syntax import names_bound_in, only_displays
+from ...views.progress import track
+from ..clearing import Clearing
+from ..issued import ExamNumbers, fingerprint
+from ..prepare import prepare
+from ..rehearsal import Rehearsal, Rehearser, rehearsing
+from ..source import Source
+from ..typesetting import CellWriter
+from ..versions import Variant
+from . import scaling
+from .exam_file import Entry, Exam
+from .numbers import Drawing
+from .selection import select
+from .writing import Exercise
+
+
+@dataclass
+class SetExam:
+    exam: Exam
+    numbers: ExamNumbers
+    exercises: list[Exercise] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # for the teacher
+
+
+def _is_printed(cell: Cell) -> bool:
+    """Tests and the screen's figures take most of the time of a run, and show nothing on paper."""
+    return not isinstance(cell, TestCell) and not (cell.screen_only and only_displays(cell.source))
+
+
+def _version(number: int, solved: Rehearsal, rehearser: Rehearser) -> Variant:
+    cells = [cell for cell in solved.notebook.cells if _is_printed(cell)]
+    return Variant.of(number, solved, rehearser, replace(solved.notebook, cells=cells))
+
+
+def _printed(course: Course, numbers: ExamNumbers, entry: Entry, source: Source) -> list[DataSet]:
+    """A notebook that was renamed or moved is known by the names of its data."""
+    data_cell = source.notebook.data_cell
+    names = set(names_bound_in(data_cell.source)) if data_cell else set()
+    for address, sets in list(numbers.sets.items()) if entry.address not in numbers.sets else []:
+        if not (course.folder("source") / f"{address}.ipynb").exists() and sets[0].keys() == names:
+            numbers.sets[entry.address] = numbers.sets.pop(address)
+            break
+    return numbers.sets.get(entry.address, [])
+
+
+def _answers(version: Variant, exercise: Exercise) -> list[str]:
+    cells = (cell for rank in exercise.selection.asked for cell in version.solved.notebook.parts[rank][1])
+    return [each.kind.write_expected(each) for cell in cells for each in version.questions(cell)]
+
+
+def _on_numbers(exercise: Exercise, sheet: Variant, sets: list[DataSet], is_narrow: bool) -> Iterator[str]:
+    if not sets:
+        yield "has no fresh numbers: it has no rule to draw them, so it keeps those of the handout."
+    elif all(_answers(each, exercise) == _answers(sheet, exercise) for each in exercise.versions):
+        yield "has no fresh numbers in its answers, which are those of the handout whatever the data."
+    elif (distinct := len(set(map(fingerprint, sets)))) < len(sets):
+        yield f"has fresh numbers for only {distinct} of the {len(sets)} versions, so some share theirs."
+    if is_narrow:
+        yield (
+            "has a rule with few sets. No edition made in this folder has had those of the exam, "
+            "but one made elsewhere, or by an earlier regcourse, may have."
+        )
+
+
+def _add(course: Course, result: SetExam, entry: Entry) -> None:
+    numbers = result.numbers
+    with rehearsing(course, entry.assignment) as rehearser:
+        source, solved = prepare(entry.path, Clearing(course), rehearser)
+        sheet, writer = _version(0, solved, rehearser), CellWriter(course, entry.assignment)
+        exercise = Exercise(len(result.exercises) + 1, entry, select(entry, sheet), writer, [sheet])
+        if exercise.has_data_in_reminders and not result.exam.has_reminders:
+            raise entry.place.error(
+                f"the data of {entry.address} stand among its reminders, which are left out. "
+                "Give them a heading of their own."
+            )
+        drawing = Drawing(source, rehearser, solved, result.exam.name)
+        printed = _printed(course, numbers, entry, source)
+        drawn = drawing.versions(printed, numbers.versions)
+        if source.draw_rule is not None and not drawn:
+            raise entry.place.error(
+                f"all the numbers that {entry.address} can draw have gone out already. Widen its rule."
+            )
+        sets = [data for data, _ in drawn]
+        if sets:
+            numbers.sets[entry.address] = [*sets, *printed[len(sets) :]]
+            exercise.versions = [_version(rank, each, rehearser) for rank, (_, each) in enumerate(drawn, 1)]
+    result.exercises.append(exercise)
+    remarks = _on_numbers(exercise, sheet, sets, drawing.is_narrow)
+    result.notes += [f"Exercise {exercise.number} ({entry.address}) {remark}" for remark in remarks]
+
+
+def _scale(result: SetExam) -> None:
+    own = {(each.number, *item): worth for each in result.exercises for item, worth in each.own_points()}
+    try:
+        scaled = scaling.scaled(own, result.exam.total)
+    except ValueError as error:
+        raise result.exam.place_of_total.error(str(error)) from error
+    for exercise in result.exercises:
+        exercise.points = {item[1:]: worth for item, worth in scaled.items() if item[0] == exercise.number}
+
+
+def set_exam(course: Course, exam: Exam, versions: int | None) -> SetExam:
+    """Writes nothing. With `versions` None, there are as many as last time."""
+    path = ExamNumbers.path(course, exam.name)
+    numbers = formats.read(path, ExamNumbers) if path.is_file() else ExamNumbers(1, {})
+    numbers.versions = versions or numbers.versions
+    result = SetExam(exam, numbers)
+    if not path.is_file() and Master.last_built(course, exam.name):
+        result.notes.append(
+            f"personal/exams/{path.name} was gone, so the numbers are drawn again: "
+            "they may differ from those of papers already printed."
+        )
+    for entry in track(exam.entries, f"Setting {exam.name}"):
+        _add(course, result, entry)
+    _scale(result)
+    return result

@@ -1,0 +1,110 @@
+import csv
+
+import pytest
+from exams import CLASS, rows_of, type_in
+from support import configure, exported, read_csv, regcourse
+
+# Rows 4 to 7 are Ibou, Awa, Moussa and Aïssatou. Columns C to E are the exercises.
+AWA = {"C5": 6.5, "D5": "3,25", "E5": 0}
+
+
+def states(course, exam="partiel"):
+    return {student: (row["status"], row["score"]) for student, row in exported(course, exam).items()}
+
+
+def test_the_sheet_has_the_class_in_its_order_under_titles_to_read(printed):
+    _, _, titles, *rows = rows_of(printed / "paper" / "partiel" / "notes.xlsx")
+    assert titles[:3] == ["Student", "Name", "Exercise 1 · L'équation normale à une variable (out of 6.5)"]
+    assert [row[:5] for row in rows[::3]] == [
+        ["020104", "Ibou Sow", None, None, None],
+        ["020103", "=Aïssatou Ba", None, None, None],
+    ]
+
+
+def test_typed_marks_reach_every_output_and_a_blank_is_never_zero(sat):
+    assert "No assignment that counts" in regcourse(sat, "term", "-o", "term.csv", expect=1).text
+    type_in(sat, **AWA, C4="abs", C6=5, D6=4)
+    configure(sat, 'c.Language.staff = "fr"')
+    assert "020102" in regcourse(sat, "import", "partiel").text.split("Saved")[1]
+    assert states(sat) == {
+        "020101": ("graded", "9.75"),
+        "020102": ("waiting for written marks", ""),
+        "020103": ("waiting for written marks", ""),
+        "020104": ("not handed in", ""),
+    }
+    regcourse(sat, "term", "-o", "term.csv")
+    assert [row["mean"] for row in read_csv(sat / "term.csv")] == ["9.75", "", "", "0.0"]
+    (sat / "moodle.csv").write_text(
+        "Identifier,Full name,Email address,Grade,Maximum Grade\n"
+        "Participant 7,Awa Diop,awa@example.org,,100.00\n"
+        "Participant 8,Moussa Diop,moussa@example.org,,100.00\n"
+    )
+    regcourse(sat, "export", "partiel", "-o", "filled.csv", "--worksheet", "moodle.csv")
+    assert [row["Grade"] for row in read_csv(sat / "filled.csv")] == ["48.75", ""]
+    regcourse(sat, "report", "partiel")
+    assert "MAE, RMSE" in (sat / "reports" / "partiel.html").read_text("utf-8")
+    assert "9.75 / 20" in regcourse(sat, "status", "partiel").text.replace(",", ".")
+    assert "notes.xlsx" in regcourse(sat, "history", "partiel", "Awa Diop").text
+    for file in ([], ["marks.csv"]):
+        assert "Nothing changes" in regcourse(sat, "import", "partiel", *file).text
+    regcourse(sat, "undo", "partiel", 1)
+    assert set(states(sat).values()) == {("waiting for written marks", "")}
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ({"C6": 7}, "row 6, 020102, exercise1/mark: '7' is not a mark from 0 to 6.5"),
+        ({"C6": "-"}, "row 6, 020102"),
+        ({"C6": "ABS", "D6": 2}, "row 6: it has both ABS and marks"),
+        ({"F6": 12}, "row 6: its total, 12, is not the sum"),
+        ({"F5": 11}, "row 5: its total, 11, is not the sum"),
+        ({"B5": "Moussa Diop", "B6": "Awa Diop"}, "row 5: 020101 is Awa Diop, and not Moussa Diop"),
+        ({"A8": "999", "C8": 1}, "row 8: no student has the id '999'"),
+        ({"A1": "Rattrapage [juin]"}, "is the marks sheet of juin"),
+        ({"C3": "Exercise 1 · L'équation normale à une variable (out of 65)"}, "is none of the exam"),
+    ],
+)
+def test_a_doubtful_sheet_changes_no_mark(sat, cells, message):
+    type_in(sat, **AWA | cells)
+    assert message in regcourse(sat, "import", "partiel", expect=1).text
+    assert {score for _, score in states(sat).values()} == {""}
+
+
+def test_a_sheet_may_be_rearranged_and_corrected(sat):
+    rows = [row[:5] for row in rows_of(type_in(sat, **AWA, C4="ABS"))]
+    rows[3:] = [[int(student), *rest] for student, *rest in reversed(rows[3:])]
+    with (sat / "notes.csv").open("w", encoding="cp1252", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([row[0], row[1], *row[:1:-1]] for row in rows)
+    regcourse(sat, "import", "partiel", "notes.csv")
+    assert exported(sat, "partiel")["020101"]["exercise1/mark"] == "6.5"
+    type_in(sat, C4=1, D4=1, E4=1, C5="absente", D5=None, E5=None)
+    assert "conflict: ABS in the file" in regcourse(sat, "import", "partiel", expect=1).text
+    regcourse(sat, "import", "partiel", "--replace")
+    assert states(sat).items() >= {"020101": ("not handed in", ""), "020104": ("graded", "3.0")}.items()
+    regcourse(sat, "cancel", "partiel", "exercise3/mark")
+    regcourse(sat, "import", "partiel")
+    assert states(sat).items() >= {"020101": ("not handed in", ""), "020104": ("graded", "11.0")}.items()
+
+
+def test_printing_again_keeps_typed_marks_and_what_they_were_given_for(sat):
+    toml = sat / "exams" / "partiel.toml"
+    toml.write_text('title = "T"\nparts = ["mais/m3:a"]')
+    configure(sat, 'c.Language.staff = "fr"')
+    regcourse(sat, "exam", "partiel", "--versions", 1)
+    sheet = type_in(sat, C5=0.75)
+    typed = sheet.read_bytes()
+    assert rows_of(sheet)[2] == [
+        "Étudiant",
+        "Nom",
+        "Exercice 1 · L'analyse de la variance (sur 1)",
+        "Total (sur 1)",
+    ]
+    configure(sat, 'c.Language.staff = "en"')
+    (sat / "classe.csv").write_text(f"{CLASS}Kane;Binta;020105;binta@example.org\n", "utf-8")
+    assert "no row for 020105" in regcourse(sat, "exam", "partiel", "--roster", "classe.csv").text
+    assert sheet.read_bytes() == typed
+    regcourse(sat, "import", "partiel")
+    toml.write_text('title = "T"\nparts = ["mais/m3:a,b"]')
+    assert "line 2: partiel has marks" in regcourse(sat, "exam", "partiel", expect=1).text
+    assert states(sat)["020101"] == ("graded", "0.75")
