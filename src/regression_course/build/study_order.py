@@ -34,8 +34,13 @@ def _link(path: Path) -> str:
     return f"[{title}]({quote(path.parent.name)}/{quote(path.name)})"
 
 
-def page(course: Course, practice: bool) -> str:
+def last_lesson_named(exercise: Path, lessons: list[Path]) -> Path | None:
     """An exercise stands beside the last of the lessons that its first cell links to."""
+    text = _opening_text(exercise)
+    return next((lesson for lesson in reversed(lessons) if f"/{lesson.name}" in text), None)
+
+
+def page(course: Course, practice: bool) -> str:
     lessons, exercises = list[Path](), list[Path]()
     for assignment in course.assignments():
         (lessons if holds_lessons(course, assignment) else exercises).extend(
@@ -43,8 +48,7 @@ def page(course: Course, practice: bool) -> str:
         )
     after: dict[Path | None, list[str]] = {lesson: [] for lesson in [*lessons, None]}
     for exercise in exercises:
-        named = [lesson for lesson in lessons if f"/{lesson.name}" in _opening_text(exercise)]
-        after[named[-1] if named else None].append(_link(exercise))
+        after[last_lesson_named(exercise, lessons)].append(_link(exercise))
     lines = [students.gettext("# Where to start"), "", students.gettext(_OPENING), ""]
     lines += [students.gettext(_PRACTICE) if practice else "", ""]
     if lessons:
