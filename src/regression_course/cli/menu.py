@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from . import marking, moodle, quiz, teaching, term
+from . import exam, marking, moodle, quiz, teaching, term
 
 app = typer.Typer(
     help="Build, grade and give feedback on the regression course. Run it in a course folder.",
@@ -24,6 +24,7 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
         teaching.label,
         teaching.build,
         teaching.print_,
+        exam.exam,
         quiz.quiz,
     ),
     "For assistants: mark": (

@@ -94,7 +94,14 @@ def extend(
 
 def import_(
     assignment: Assignment,
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="An export, as CSV or xlsx.")],
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            exists=True,
+            dir_okay=False,
+            help="An export, as CSV or xlsx. For an exam, its notes.xlsx by default.",
+        ),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the changes, and save none.")] = False,
     replace: Annotated[
         bool, typer.Option("--replace", help="In a conflict, take what the file has.")
@@ -103,7 +110,7 @@ def import_(
 ) -> None:
     """Read back an export that holds marks, comments and ticks. All of it is taken, or none.
 
-    Example: regcourse import seance5 marks.xlsx
+    Examples: regcourse import seance5 marks.xlsx; regcourse import partiel
     """
     from ..publish.importing.command import import_marks
 
