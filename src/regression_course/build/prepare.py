@@ -9,8 +9,11 @@ from nbgrader.utils import compute_checksum
 
 from regression_language import N_, students
 from regression_tutor.forms import Form
+from regression_tutor.forms.base import LONGEST_STUB_LINE
+from regression_tutor.unread import WRITTEN_STUB
 
 from ..model.cells import AnswerCell, Cell, HandMarked, Task, TestCell, TextCell
+from ..model.notebook import Notebook, folded
 from ..running.syntax import names_bound_in
 from . import audit, source, statement_values
 from .clearing import Clearing
@@ -22,7 +25,6 @@ INSTRUCTIONS = N_(
     "`...` by a result or a calculation, written as on paper (`12.5`) or in Python. The `check` cell shows "
     "what it has read, without saying whether it is right: run it after each correction."
 )
-LONGEST_STUB_LINE = 88  # Beyond that, JupyterLab scrolls the cell sideways.
 
 
 def _blank_lines(code: str, forms: Mapping[str, Form]) -> list[str]:
@@ -30,7 +32,7 @@ def _blank_lines(code: str, forms: Mapping[str, Form]) -> list[str]:
     for name in (name for name in names_bound_in(code) if name in forms or not forms):
         line, prompt = f"{name} = ...", forms[name].prompt() if forms else ""
         if len(f"{line}  # {prompt}") > LONGEST_STUB_LINE:
-            above[prompt] = "# Au choix : " + prompt.replace(", ", ",\n# ")
+            above[prompt] = "\n".join(forms[name].prompt_above())
         elif prompt:
             line += f"  # {prompt}"
         lines.append(line)
@@ -46,6 +48,17 @@ def _stub(cell: Cell, forms: Mapping[str, Form], clearing: Clearing) -> str:
 
     stub, regions = clearing.solution.subn(lambda region: blanks(*region.groups()), cell.source)
     return stub if regions else blanks("", cell.source)
+
+
+def _in_other_languages(notebook: Notebook, forms: Mapping[str, Form], clearing: Clearing) -> list[str]:
+    """Our own lines, as a handout had them if it went out before the language was changed."""
+
+    def our_lines() -> set[str]:
+        stubs = [_stub(answer, forms, clearing) for answer in notebook.every(AnswerCell)]
+        texts = [*stubs, students.gettext(INSTRUCTIONS), students.gettext(WRITTEN_STUB), folded("")]
+        return {line for text in texts for line in text.splitlines() if line.strip()}
+
+    return sorted(set[str]().union(*students.in_every_language(our_lines)) - our_lines())
 
 
 def stamp(cell: Cell, text: str) -> None:
@@ -101,6 +114,8 @@ def prepare(path: Path, clearing: Clearing, rehearser: Rehearser) -> tuple[sourc
     audit.check_untouched(read, untouched, rehearser.extras)
     statement_values.check_free_of_answers(untouched, solved)
     statement_values.set_prompts(notebook)
+    if notebook.guided:
+        notebook.earlier_text = _in_other_languages(notebook, forms, clearing)
     if forms:
         instructions = TextCell(
             id=INSTRUCTIONS_ID,

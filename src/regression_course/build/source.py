@@ -13,8 +13,7 @@ from regression_language import students
 from regression_tutor.unread import WRITTEN_STUB
 
 from ..model import cells, conflicts
-from ..model.cells import SAME_POINTS as SAME_POINTS
-from ..model.cells import AnyCell, Part
+from ..model.cells import SAME_POINTS, AnyCell, Part
 from ..model.errors import CellError, CourseError
 from ..model.notebook import Notebook, folded
 from ..running.syntax import imported_modules

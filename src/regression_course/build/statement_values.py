@@ -1,9 +1,9 @@
 """`<<expression>>` in a statement, or in a lesson's prose. It sees only the provided cells above."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 
-from regression_tutor.text import fill
+from regression_tutor.text import fill, french
 
 from ..model.cells import AnyCell, Cell, HandMarked, Provided, Task, TextCell
 from ..model.errors import CellError
@@ -68,7 +68,9 @@ class FillingRun(Run):
             cell = self._waiting.pop(place)
             for key, paragraph in _holding_values(cell).items():
                 try:
-                    self.texts[key] = fill(paragraph, self._provided)
+                    self.texts[key] = french(
+                        fill(paragraph, self._provided)
+                    )  # Plain text, which can be stored.
                 except Exception as error:
                     self.errors[cell.id] = f"{error!r}. {_WHAT_IT_SEES}"
             ranked = enumerate(cell.template)
@@ -83,27 +85,39 @@ def check_free_of_answers(untouched: FillingRun, solved: FillingRun) -> None:
             raise CellError(untouched.notebook.name, cell.id, problem)
 
 
-def set_prompts(notebook: Notebook, unknown: Sequence[str] = ()) -> None:
-    """A question marked by hand is the last paragraph above it. The `unknown` ones show no value."""
+def changing_paragraphs(runs: Sequence[FillingRun]) -> set[str]:
+    return {key for run in runs for key, text in run.texts.items() if text != runs[0].texts[key]}
 
-    def text(cell: Cell) -> str:
-        is_unknown = any(key in unknown for key in _holding_values(cell))
-        return VALUE.sub("…", "".join(cell.template)) if is_unknown else cell.released
 
+def for_everyone(cell: Cell, changing: Set[str]) -> str:
+    """Its text, for a place that cannot tell whose numbers to show. Those that differ leave a gap."""
+    if not changing & _holding_values(cell).keys():
+        return cell.released
+    pairs = enumerate(zip(cell.template, cell.filled, strict=True))
+    return "".join(
+        VALUE.sub("…", template) if cell.paragraph_id(rank) in changing else filled
+        for rank, (template, filled) in pairs
+    )
+
+
+def set_prompts(notebook: Notebook, changing: Set[str] = frozenset()) -> None:
+    """A question marked by hand is the last paragraph above it."""
     above = ""
     for cell in notebook.cells:
         if isinstance(cell, HandMarked):
-            paragraphs = (text(cell) if isinstance(cell, Task) else above).strip().split("\n\n")
+            paragraphs = (
+                (for_everyone(cell, changing) if isinstance(cell, Task) else above).strip().split("\n\n")
+            )
             question = next((each for each in reversed(paragraphs) if _PICTURE.sub("", each).strip()), "")
             cell.prompt, above = re.sub(r"^(#+ +|---\n)", "", question, flags=re.MULTILINE), ""
         elif isinstance(cell, TextCell):
-            above = text(cell)
+            above = for_everyone(cell, changing)
 
 
 def varying_texts(pool: Sequence[tuple[DataSet, FillingRun]]) -> list[Texts]:
     """For each data set, the paragraphs that are not the same in all. A code cell will show them."""
     runs = [run for _, run in pool]
-    keys = {key for run in runs for key, text in run.texts.items() if text != runs[0].texts[key]}
+    keys = changing_paragraphs(runs)
     for cell in runs[0].notebook.cells if keys else ():
         for paragraph in (text for key, text in _holding_values(cell).items() if key in keys):
             if isinstance(cell, Task) or _ONLY_IN_MARKDOWN.search(paragraph):
@@ -121,4 +135,4 @@ def with_texts(pool: Sequence[tuple[DataSet, FillingRun]]) -> list[DataSet]:
 def keep_texts(notebook: Notebook, pool: Sequence[tuple[DataSet, FillingRun]]) -> None:
     """For the personal edition. Its review and feedback must not quote the sheet's numbers."""
     notebook.pool_texts = varying_texts(pool)
-    set_prompts(notebook, unknown=list(notebook.pool_texts[0]) if pool else [])
+    set_prompts(notebook, changing_paragraphs([run for _, run in pool]))

@@ -52,10 +52,10 @@ def from_headings(name: str, entries: list[Entry]) -> None:
                 entry.remarks.append("by default: give the points in its heading")
             continue
         left = part.points_shown - sum(entry.points or 0 for entry in graded)
-        if left > SAME_POINTS and not unknown and any(entry.is_new for entry in (first, *others)):
+        if left > SAME_POINTS and not unknown and any(entry.is_new for entry in entries):
             problem = (
                 f"its heading shows {part.points_shown:g} points, and its tests and rubrics give "
-                f"{part.points_shown - left:g}. A model answer with no rubric needs the lines "
+                f"{part.points_shown - left:g}. A solution needs the lines "
                 "`### BEGIN SOLUTION` and `### END SOLUTION`, or students would read it."
             )
             raise first.refusal(name, problem)

@@ -15,6 +15,7 @@ from ...running.syntax import names_bound_in, statements
 from .. import rubric, source
 from ..clearing import Clearing
 
+_ASSERTS = re.compile(r"assert|raises$", re.IGNORECASE)  # assert_equal, AssertionError, pytest.raises
 _AUTOTEST = re.compile(r"^### (HASHED )?AUTOTEST", re.MULTILINE)
 
 
@@ -90,7 +91,8 @@ def _asserts(code: str) -> bool:
     """Outside any function, where it would only guard an argument."""
     outside = (each for each in statements(code) if not isinstance(each, ast.FunctionDef | ast.ClassDef))
     return bool(_AUTOTEST.search(code)) or any(
-        isinstance(node, ast.Assert) or (isinstance(node, ast.Call) and "assert" in ast.unparse(node.func))
+        isinstance(node, ast.Assert)
+        or (isinstance(node, ast.Call) and _ASSERTS.search(ast.unparse(node.func)))
         for statement in outside
         for node in ast.walk(statement)
     )
