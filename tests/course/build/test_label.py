@@ -1,0 +1,172 @@
+import itertools
+import shutil
+
+import nbformat
+import pytest
+from as_text import GUIDES_EXERCISE, convert, edited, labelled
+from nbgrader.nbgraderformat import read as read_with_nbgrader
+from ordinary import USER_GUIDE, cell, new_course, write_source
+from support import ROOT, Copy, contents, copied, regcourse
+
+KINDS = ("grade", "solution", "locked", "task")
+
+
+def labels(path):
+    found = (each["metadata"].get("nbgrader") for each in Copy(path).cells)
+    return {label["grade_id"]: label.get("points") for label in found if label}
+
+
+def types_and_points(path):
+    """Text cells that follow one another count as one: `label` may cut them at a part."""
+    found = [
+        (each["cell_type"], [kind for kind in KINDS if label.get(kind)], label.get("points"))
+        for each in Copy(path).cells
+        for label in [each["metadata"].get("nbgrader", {})]
+    ]
+    text = ("markdown", ["locked"], None)
+    return [each for key, run in itertools.groupby(found) for each in ([key] if key == text else run)]
+
+
+def strip(path):
+    copy = Copy(path)
+    for rank, each in enumerate(copy.cells):
+        each["metadata"].pop("nbgrader", None)
+        each["id"] = f"cell{rank}"
+    copy.save(path)
+
+
+@pytest.fixture(scope="module")
+def sheet(tmp_path_factory):
+    course = new_course(tmp_path_factory.mktemp("text"))
+    path = convert(course)
+    assert "Try `regcourse label seance6`" in regcourse(course, "build", expect=1).text
+    said = regcourse(course, "label", "seance6").text
+    assert "prevu-test           autograder tests, 2 points" in said
+    assert "interpreter-written  manually graded answer, 1 point" in said
+    assert "1 notebook, 3 points" in regcourse(course, "build").text
+    return course, path
+
+
+def test_the_guides_exercise_becomes_an_nbgrader_notebook_and_its_text_stays_home(sheet):
+    course, path = sheet
+    with path.open(encoding="utf-8") as file:
+        nbformat.validate(read_with_nbgrader(file, 4))
+    released = contents(course / "release" / "seance6")
+    assert "ex1_loyers.md" not in released
+    assert b"est-il cher" in released["ex1_loyers.ipynb"] and b"Oui" not in released["ex1_loyers.ipynb"]
+    before = path.read_bytes()
+    assert "nothing to label" in regcourse(course, "label", "seance6").text and path.read_bytes() == before
+
+
+def test_ids_last_through_edits_of_the_text(sheet, tmp_path):
+    course, before = copied(sheet[0], tmp_path), labels(sheet[1])
+    new_question = (
+        "Que représente la constante ?\n\n### BEGIN SOLUTION\nLe loyer de base.\n### END SOLUTION\n\n"
+    )
+    text = edited(
+        *("## a) Prédire", "## a) Le loyer attendu"),
+        *('verifier("prevu", "residu")', 'verifier("residu", "prevu")'),
+        *("## b) Interpréter (1 point)\n\n", f"## b) Interpréter (3 points)\n\n{new_question}"),
+        *("Oui : son", "Oui, car son"),
+    )
+    copy = Copy(labelled(course, text))
+    assert "Oui, car" in copy.cell("interpreter-written")["source"]
+    assert "Le loyer attendu" in copy.cell("predire-text")["source"]
+    after = labels(course / "source" / "seance6" / copy.name)
+    assert before.items() <= after.items() and after["interpreter-written-2"] == 2
+
+
+def test_labels_that_are_there_stay_and_points_come_from_headings(tmp_path):
+    solution = "### BEGIN SOLUTION\n{}\n### END SOLUTION"
+    path = write_source(
+        new_course(tmp_path),
+        "hw",
+        "n",
+        cell("a", "## Squares (7 marks)", "markdown"),
+        cell("b", solution.format("x = 4")),
+        cell("mine", "assert x", grade=True, locked=True, points=3),
+        cell("c", "assert x > 0"),
+        cell("d", "np.testing.assert_equal(x, 4)"),
+        cell("e", "print(x)"),
+        cell("f", "## Plot it [2 pts]", "markdown"),
+        cell("g", solution.format("y = 1")),
+        cell("h", "## Say\n=== BEGIN MARK SCHEME ===\nWell.\n=== END MARK SCHEME ===", "markdown"),
+    )
+    assert "1 point, by default" in regcourse(tmp_path, "label", "hw").text
+    assert labels(path) == {
+        "x-answer": None,
+        "mine": 3,
+        "squares-test": 2,
+        "squares-test-2": 2,
+        "y-program": 2,
+        "say-task": 1,
+    }
+
+
+WRITTEN = GUIDES_EXERCISE[GUIDES_EXERCISE.index("### BEGIN SOLUTION\nOui") :]
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ((WRITTEN, "\nOui, il est cher."), "or students would read it"),
+        ((WRITTEN, "Oui.\n\n**Barème**\n\n- (1) Le dit."), "no question stands apart"),
+        (("- (0,5) Conclut", "- Conclut"), "its rubric has no points for 'Conclut"),
+        (("np.polyval", "np.polyvale"), "polyvale"),
+    ],
+    ids=["answer taken for text", "question inside its answer", "rubric", "test that fails"],
+)
+def test_what_cannot_be_labelled_is_refused_and_nothing_is_written(tmp_path, changes, words):
+    convert(new_course(tmp_path), edited(*changes))
+    before = contents(tmp_path / "source")
+    assert words in regcourse(tmp_path, "label", "seance6", expect=1).text
+    assert contents(tmp_path / "source") == before
+
+
+def test_a_text_that_was_not_converted_again_is_named(sheet, tmp_path):
+    course = copied(sheet[0], tmp_path)
+    text = course / "source" / "seance6" / "ex1_loyers.md"
+    text.write_text(GUIDES_EXERCISE, "utf-8")  # Saved again, with no change.
+    regcourse(course, "label", "seance6")
+    text.write_text(edited("Calculez", "Donnez"), "utf-8")
+    assert "ex1_loyers.md has changed" in regcourse(course, "label", "seance6", expect=1).text
+    assert "Warning: ex1_loyers.md has changed" in regcourse(course, "build").text
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "seance5/ex2*",
+        *(
+            pytest.param(f"{each.name}/*", marks=pytest.mark.thorough)
+            for each in sorted(ROOT.glob("source/*"))
+        ),
+    ],
+)
+def test_the_courses_notebooks_get_their_types_and_points_back(tmp_path, pattern):
+    originals = [path for path in ROOT.glob(f"source/{pattern}") if path.is_file()]
+    folder = new_course(tmp_path) / "source" / originals[0].parent.name
+    folder.mkdir(parents=True)
+    for original in originals:
+        shutil.copy(original, folder)
+    for path in folder.glob("*.ipynb"):
+        strip(path)
+    regcourse(tmp_path, "label", folder.name)
+    for original in (path for path in originals if path.suffix == ".ipynb"):
+        assert types_and_points(folder / original.name) == types_and_points(original), original.name
+
+
+def test_nbgraders_sample_gets_its_points_back_once_its_solutions_are_marked_off(tmp_path):
+    original = USER_GUIDE / "source" / "ps1" / "problem1.ipynb"
+    (folder := new_course(tmp_path) / "source" / "ps1").mkdir(parents=True)
+    Copy(original).save(path := folder / original.name)
+    strip(path)
+    assert "or students would read it" in regcourse(tmp_path, "label", "ps1", expect=1).text
+    copy = Copy(original)
+    for name in ("sum_of_squares_equation", "sum_of_squares_application"):
+        copy.fill({name: f"### BEGIN SOLUTION\n{copy.cell(name)['source']}\n### END SOLUTION"})
+    copy.cells[-1]["source"] += "\n=== BEGIN MARK SCHEME ===\nAny will do.\n=== END MARK SCHEME ==="
+    copy.save(path)
+    strip(path)
+    regcourse(tmp_path, "label", "ps1")
+    assert [*labels(path).values()] == [*labels(original).values()][1:]  # It also locks a picture.
