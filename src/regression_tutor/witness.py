@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Mapping
 
-from regression_language import phrases
+from regression_language import phrases, students
 
 from .forms import Reading
 from .session import Session
@@ -20,4 +20,4 @@ def saved_check(session: Session, readings: Mapping[str, Reading]) -> dict[str, 
         if reading.state == "recorded" and len(value := json.dumps(session.encoded(name))) <= LONGEST_VALUE:
             answers[name] = {"value": value, "text": phrases.stored(reading.text)}
     # Execution counts start again with the kernel, so only the clock tells which check came last.
-    return {KEY: {"time": time.time(), "answers": answers}}
+    return {KEY: {"time": time.time(), "language": students.language, "answers": answers}}

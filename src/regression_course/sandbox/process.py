@@ -15,6 +15,7 @@ import msgspec
 import psutil
 
 from regression_language import phrases, students
+from regression_tutor.reader import commas
 from regression_tutor.text import written
 from regression_tutor.values import Unreadable, decode, encode, reason_in
 
@@ -199,7 +200,8 @@ class StudentProcess(contextlib.ExitStack):
         try:
             channel.connection.settimeout(WALL_PER_CPU_SECOND * seconds)
             with self._lending(request.get("lent", [])):
-                channel.send({**request, "seconds": seconds, "language": students.language})
+                languages = [students.language, commas.handout_language()]
+                channel.send({**request, "seconds": seconds, "languages": languages})
                 return self._wait(channel)
         except (_Died, Disturbed, OSError, EOFError, ValueError, RecursionError) as error:
             self.close()

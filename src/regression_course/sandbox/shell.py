@@ -29,6 +29,7 @@ from traitlets.config import Config
 from regression_language import phrases, students
 from regression_marking import cells
 from regression_tutor import session
+from regression_tutor.reader import commas
 from regression_tutor.values import NO_KEYBOARD, Refused, call_quietly, decode, encode, explain
 
 from ..model.notices import Notice, notice
@@ -276,7 +277,7 @@ def serve(shell: StudentShell, connection: socket.socket, folder: str) -> None:
     connection.sendall(os.getpid().to_bytes(PID_BYTES))
     while True:
         request = channel.receive()
-        students.usual_language = request["language"]
+        students.usual_language, commas.handout.usual_language = request["languages"]
         try:
             with alarm.after(request["seconds"]):
                 reply = _answer(shell, request, functions, modules)

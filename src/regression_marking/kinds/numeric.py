@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from regression_language import phrases
 from regression_tutor.forms import Count, Form, Frame, Matrix, Number, Percent, Reading, Row
+from regression_tutor.reader import commas
 from regression_tutor.text import decimal_mark
 
 from .. import likeness
@@ -176,6 +177,8 @@ class _Numeric(Kind[FormT]):
         for decimal in ("[.,]", r"\.") if size > 1 else ("[.,]",):
             found = [float(each.replace(",", ".")) for each in re.findall(rf"-?\d+(?:{decimal}\d+)?", plain)]
             values += [found[start : start + size] for start in range(len(found) - size + 1)]
+        if commas.ambiguous_numbers(text):
+            values += self.values_in(commas.both_ways(text)[0], question)
         return values
 
     def other_readings(self, line: str) -> list[Any] | None:

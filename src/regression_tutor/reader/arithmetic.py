@@ -118,12 +118,12 @@ def _same_for(names: str, function: Callable[..., Any]) -> dict[str, Callable[..
     return dict.fromkeys(names.split(), function)
 
 
-ROOTS = ("sqrt", "racine", "rac", "racinecarree")
+ROOTS = ("sqrt", "racine", "rac", "racinecarree", "root")
 # They work unimported and in any letter case. Each is safe to call on text that is not trusted.
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **_same_for(" ".join(ROOTS), lambda value: np.sqrt(value * 1.0)),
     **_same_for("somme sum σ", _of_all(np.sum)),
-    **_same_for("moyenne moy mean", _of_all(np.mean)),
+    **_same_for("moyenne moy mean average avg", _of_all(np.mean)),
     **_same_for("arrondi round", _round),
     "abs": lambda value: np.abs(value),
     "exp": lambda value: np.exp(value),
@@ -131,11 +131,13 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "array": lambda values: np.asarray(values),
 }
 _MODULES = {"np": np, "numpy": np, "math": math}
-_UNIT_WORD = re.compile(r"(?!par\b)\b[^\W\d²]+|[€$°]")
+_UNIT_WORD = re.compile(r"(?!p[ae]r\b)\b[^\W\d²]+|[€$£°]")
 
 
 def _unit(word: str) -> str:
-    return UNITS.get(simplified(word), simplified(word) or word)
+    """The same for each spelling of it. One that only the teacher knows may take a plural."""
+    plain = simplified(word) or word
+    return UNITS.get(plain) or re.sub(r"(?<=...)s$", "", plain)
 
 
 @dataclass(frozen=True)
@@ -153,7 +155,7 @@ class Scope:
         if self.unit is None:
             return
         own = [_unit(word) for word in _UNIT_WORD.findall(self.unit)]
-        leading = [_unit(word) for word in _UNIT_WORD.findall(re.split(r"/|\bpar\b", self.unit)[0])]
+        leading = [_unit(word) for word in _UNIT_WORD.findall(re.split(r"/|\bp[ae]r\b", self.unit)[0])]
         first, *others = (_unit(word) for word in typed if word in UNIT_SIGNS or self._names_a_unit(word))
         more = {*map(_unit, self.units)}
         if first not in {*leading, *more} or not {*others} <= {*own, *more, *PER_ANY}:
@@ -162,7 +164,8 @@ class Scope:
             )
 
     def _names_a_unit(self, word: str) -> bool:
-        return simplified(word) in UNITS or word in self.units or word in _UNIT_WORD.findall(self.unit or "")
+        own = (*self.units, *_UNIT_WORD.findall(self.unit or ""))
+        return simplified(word) in UNITS or word in own or (len(word) > 2 and _unit(word) in map(_unit, own))
 
     def is_unit(self, word: str) -> bool:
         known = self._names_a_unit(word)

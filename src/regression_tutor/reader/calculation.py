@@ -10,8 +10,10 @@ from regression_language import N_, phrases
 
 from ..values import Doubt, Refused, explain, rounded_from
 from .arithmetic import Scope
+from .commas import comma_marks_thousands, has_thousands_comma
 from .grammar import Parser, Piece, Precision
 from .sentences import without_reason, without_subject
+from .spelt_out import with_signs, without_final_remark
 from .tokens import CLOSING, OPENING, Token, bare, has_decimal_comma, tokenize
 from .words import INFINITY
 
@@ -34,7 +36,11 @@ def _tidied(tokens: list[Token], several: bool) -> list[Token]:
     if len(tokens) > 2 and tokens[0].text == tokens[-1].text == "$":
         tokens = tokens[1:-1]
     if not several:
-        if [token.text for token in tokens[1::2]] == [","] and len(tokens) == 3:  # `1, 5`
+        if (
+            [token.text for token in tokens[1::2]] == [","]
+            and len(tokens) == 3
+            and not comma_marks_thousands()
+        ):  # `1, 5`
             return [token._replace(spaced=False) for token in tokens]
         if [token.text for token in tokens[:1]] == [","]:  # `,6`
             return [Token("number", "0", 0, 0, False), *tokens]
@@ -47,7 +53,7 @@ def _tidied(tokens: list[Token], several: bool) -> list[Token]:
 
 def _with_plus_or_minus(tokens: list[Token]) -> list[Token]:
     """A keyboard has no ±."""
-    for spelling in (["+", "-"], ["-", "+"], ["+", "/", "-"], ["+", "ou", "-"], ["plus", "ou", "moins"]):
+    for spelling in (["+", "-"], ["-", "+"], ["+", "/", "-"], ["+", "ou", "-"], ["+", "or", "-"]):
         for place, token in enumerate(tokens):
             end = place + len(spelling)
             if [each.text for each in tokens[place:end]] == spelling:
@@ -104,7 +110,9 @@ def _worked_out(piece: Piece, fit: Callable[[Any], Any]) -> Any:
 
 
 def _note(tokens: list[Token], piece: Piece) -> str:
-    if len(tokens) <= 4 and piece.decimals is not None and has_decimal_comma(tokens, len(tokens) - 3):
+    place = len(tokens) - 3
+    is_decimal = has_decimal_comma(tokens, place) and not has_thousands_comma(tokens, place)
+    if len(tokens) <= 4 and piece.decimals is not None and is_decimal:
         return ""  # A plain number, which the check shows anyway.
     echo = piece.python if len(piece.python) <= LONGEST_ECHO else f"{piece.python[:LONGEST_ECHO]}…"
     return phrases.gettext("Your line is read as: {python}", python=echo)
@@ -121,7 +129,8 @@ def calculate(
         raise Doubt(phrases.gettext("the line is longer than {limit} characters", limit=LONGEST_LINE))
     if INFINITY.fullmatch(bare(text)):
         raise Refused(phrases.gettext("a finite number is expected"))
-    tokens = _tidied(without_subject(tokenize(without_reason(bare(text)))), several)
+    answer = tokenize(without_final_remark(without_reason(bare(text))))
+    tokens = _tidied(with_signs(without_subject(answer)), several)
     found: list[tuple[Any, Piece]] = []
     refusals: list[Refused] = []
     for reading in list(_readings(tokens, scope, decimals, several)):

@@ -25,6 +25,7 @@ from regression_language import phrases
 from ..values import Doubt
 from . import words
 from .arithmetic import FUNCTIONS, ROOTS, Scope, Unknown, agree, call, contradiction, gather, operate
+from .commas import has_thousands_comma
 from .cursor import Cursor
 from .tokens import CLOSING, OPENING, Token, has_decimal_comma
 
@@ -364,7 +365,7 @@ class Parser(Cursor):
         """`jours`, `(en jours)`, `q/kg`, `jour de plus par mmol/L`. It never changes the number."""
         start = self.position
         bracketed = self.accept("(")
-        self.accept("en")
+        self.accept("en", "in", *words.MORE)
         if not self._is_unit():
             self.position = start
             return
@@ -410,6 +411,9 @@ class Parser(Cursor):
     def _atom(self) -> Piece:
         token = self.next
         if token.kind == "number":
+            return self._number()
+        if token.text in words.CURRENCIES and self.peek(1).kind == "number":
+            self.scope.check_unit([self.take().text])
             return self._number()
         if token.text in OPENING:
             return self._bracketed()
@@ -464,6 +468,8 @@ class Parser(Cursor):
 
     def _factor_follows(self) -> bool:
         length = 3 if has_decimal_comma(self.tokens, self.position) else 1
+        while has_thousands_comma(self.tokens, self.position + length - 1):
+            length += 2
         return (
             self.peek(length).text in ("*", "/", ":", "x")
             and self.peek(length + 1).text != "√"
@@ -491,7 +497,7 @@ class Parser(Cursor):
 
     def _decimal_comma(self) -> bool:
         place = self.position - 1
-        if not has_decimal_comma(self.tokens, place):
+        if not has_decimal_comma(self.tokens, place) or has_thousands_comma(self.tokens, place):
             return False
         fraction = self.peek(1).text
         if len(fraction) > 1 and fraction.startswith("0"):  # No value is written 05.
@@ -499,14 +505,24 @@ class Parser(Cursor):
         chained = has_decimal_comma(self.tokens, place + 2) or has_decimal_comma(self.tokens, place - 2)
         return not ((chained or self.brackets[-1].commas_may_separate) and self.either())
 
+    def _thousands_comma(self) -> bool:
+        if not has_thousands_comma(self.tokens, self.position - 1):
+            return False
+        may_separate = self.brackets[-1].commas_may_separate and not self.peek(1).text.startswith("0")
+        return not (may_separate and self.either())
+
     def _number(self) -> Piece:
-        digits = self.take().text
+        digits = first_group = self.take().text
+        while not digits.startswith("0") and self._thousands_comma():
+            self.take()
+            digits += self.take().text
+        has_commas = digits != first_group
         if len(digits) <= 3 and not digits.startswith("0"):
             while digits.isdigit() and self._digit_group(3):
                 digits += self.take().text
         if digits.isdigit() and self.next.kind == "fraction":
             return self._fraction(int(digits))
-        if digits.isdigit() and self._decimal_comma():
+        if digits.isdigit() and not has_commas and self._decimal_comma():
             self.take()
             digits += f".{self.take().text}"
         group = digits.partition(".")[2]

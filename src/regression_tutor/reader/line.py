@@ -9,6 +9,7 @@ from regression_language import N_, phrases
 
 from ..values import Doubt, Refused, decode, encode
 from .arithmetic import bounded_power, is_no_answer, lacking
+from .commas import has_thousands_comma
 from .rewriting import HOOK
 from .sentences import gives_up
 from .statements import parsed
@@ -40,6 +41,17 @@ def _used_names(node: ast.AST) -> Iterator[str]:
     return (part.id for part in nodes if isinstance(part, ast.Name) and part.id not in own)
 
 
+def _joiners(expression: ast.expr) -> set[type]:
+    """The `or` and `and` that are English. Python would keep one value of `2 or 3`, and drop the other."""
+    values = expression.elts if isinstance(expression, ast.Tuple | ast.List | ast.Set) else [expression]
+    joined = (value for value in values if isinstance(value, ast.BoolOp))
+    return {
+        type(value.op)
+        for value in joined
+        if not any(isinstance(node, ast.Compare) for node in ast.walk(value))
+    }
+
+
 def says_nothing(text: str) -> bool:
     return not bare(text).strip(".…?; ") or gives_up(bare(text))
 
@@ -65,10 +77,6 @@ class TypedLine:
         return statement.value if isinstance(statement, ast.Assign) and len(statement.targets) == 1 else None
 
     def _run(self, expression: ast.expr) -> Any:
-        if isinstance(expression, ast.BoolOp) and all(
-            isinstance(part, ast.Constant) for part in expression.values
-        ):
-            raise Doubt(phrases.gettext("the line gives several answers"))
         for name in _used_names(expression):
             if is_no_answer(self.namespace.get(name)):
                 raise lacking(name)
@@ -90,7 +98,11 @@ class TypedLine:
             return False
         if isinstance(value, tuple) and not isinstance(expression, ast.Call):
             return (
-                any(has_decimal_comma(self.tokens, place) for place in range(len(self.tokens)))
+                any(
+                    has(self.tokens, place)
+                    for has in (has_decimal_comma, has_thousands_comma)
+                    for place in range(len(self.tokens))
+                )
                 or len(self.tokens) == 3
             )
         called = [node.func for node in ast.walk(expression) if isinstance(node, ast.Call)]
@@ -123,7 +135,10 @@ class TypedLine:
         if says_nothing(self.text):
             return ..., ""
         expression = self._expression()
-        if expression is None:
+        joiners = _joiners(expression) if expression else set()
+        if ast.Or in joiners:
+            raise Doubt(phrases.gettext("the line gives several answers"))
+        if expression is None or joiners:
             return self._on_paper()
         try:
             value = self._run(expression)

@@ -15,7 +15,7 @@ _SILENT = frozenset("\"',;:.!()[]{}")
 _DIGITS = re.compile(r"(\d+)")
 _ENDING = re.compile(r"(?<=..)e*s?$")
 _INFLECTION = re.compile(r"(?<=....)(le|e)?s?$")
-_SUFFIX = re.compile(r"(?<=....)(ation|enc|ent|er)$")
+_SUFFIX = re.compile(r"(?<=....)(ation|enc|ent|er|(at)?(ed|ing)|at)$")
 
 
 class _Mention(NamedTuple):
@@ -47,7 +47,7 @@ def _terms(text: str) -> list[str]:
         ):
             terms.append(token.text)
     phrase = re.sub(r"\b(d[eu]|en) mais\b", r"\1", " ".join(terms))  # Maize, and not « but ».
-    return re.sub(r"(?<=\w) (au )?carre?e?s?\b", " 2", phrase).split()
+    return re.sub(r"(?<=\w) ((au )?carre?e?s?|squared)\b", " 2", phrase).split()
 
 
 def _stem(word: str) -> str:
@@ -100,13 +100,13 @@ def _harmless(terms: Sequence[str], mentions: Sequence[_Mention], label: str, mo
     if not _in_order([term for term in terms if term not in words.FILLERS], _terms(label.split(",")[-1])):
         return False
     if len(mentions) > 1:
-        allowed |= {"et", "+", "&"}
+        allowed |= {"et", "and", "+", "&"}
     elif terms[mentions[0].start] not in words.UNITS:
         allowed |= words.UNITS.keys() - {"c"}
     for place, term in enumerate(terms):
         if any(mention.start <= place < mention.end for mention in mentions):
             continue
-        if place >= mentions[-1].end and context and term in ("que", "qu", "a"):
+        if place >= mentions[-1].end and context and term in ("que", "qu", "a", "than", "to"):
             allowed = words.FILLERS.union(*context)
         if not allowed & {term, _INFLECTION.sub("", term), term.removesuffix("s")} or term in words.HEDGES:
             return False
@@ -122,7 +122,8 @@ def named_options(text: str, spellings: Mapping[str, str], label: str) -> list[s
         if len(exact) == 1:
             return [*exact]
     # A negation in the reason for « oui » may take it back.
-    terms = _terms(without_reason(text, words.HEDGES) if "non" in spellings else without_reason(text))
+    is_yes_or_no = not words.NO.isdisjoint(map(simplified, spellings))
+    terms = _terms(without_reason(text, words.HEDGES) if is_yes_or_no else without_reason(text))
     mentions = _mentions(terms, spellings)
     overlap = any(first.end > second.start for first, second in zip(mentions, mentions[1:], strict=False))
     if not mentions or overlap:

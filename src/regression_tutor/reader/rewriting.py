@@ -112,7 +112,7 @@ class Rewriter:
             return
         for place, depth in enumerate(depths(tokens[:-1])):
             token, rest = tokens[place], code[tokens[place + 1].start :]
-            joins_answers = not is_python and token.text in (",", "et") and self._is_answer(rest)
+            joins_answers = not is_python and token.text in (",", "et", "and") and self._is_answer(rest)
             if depth == 0 and (
                 joins_answers or token.text == ";" and self._ends(code[start:], rest, tokens[place + 1])
             ):

@@ -11,7 +11,13 @@ from . import words
 from .tokens import Token, tokenize
 
 
+def uncontracted(text: str) -> str:
+    """With its negations in full, where they can be seen."""
+    return re.sub(r"(?i)(?<=\w)n['’]t\b", " not", text)
+
+
 def words_in(text: str) -> list[str]:
+    text = uncontracted(text)
     return [simplified(token.text) for token in tokenize(re.sub("[#'\"]", " ", text)) if token.kind == "name"]
 
 
@@ -22,15 +28,17 @@ def gives_up(text: str) -> bool:
 
 
 def split_reason(text: str) -> tuple[str, str]:
-    """The answer, and the reason that « car » brings in."""
-    for token in tokenize(text)[1:]:
-        if token.kind == "name" and simplified(token.text) in words.BECAUSE:
+    """The answer, and the reason that « car » or "because" brings in."""
+    tokens = tokenize(text)[1:]
+    said = [simplified(token.text) if token.kind == "name" else "" for token in tokens]
+    for token, word, following in zip(tokens, said, [*said[1:], ""], strict=False):
+        if word in words.BECAUSE or (word == "as" and following in words.AFTER_AS):
             return text[: token.start].rstrip(" ,("), text[token.start :]
     return text, ""
 
 
 def without_reason(text: str, doubtful: frozenset[str] = words.SECOND_THOUGHTS) -> str:
-    answer, reason = split_reason(text)
+    answer, reason = split_reason(uncontracted(text))
     if doubtful.intersection(words_in(reason)):
         raise Doubt(phrases.gettext("the explanation after the answer seems to offer another one"))
     return answer
@@ -43,7 +51,9 @@ def without_subject(tokens: Sequence[Token]) -> list[Token]:
         word = simplified(token.text) if token.kind == "name" else ""
         links = word in words.VERB_LINKS or token.text == "'"
         changes_the_sense = word in words.HEDGES | words.OPERATIONS and token.text != "maïs"
-        if word in words.VERBS or (links and place == after_verb > 0):
+        is_contracted = word == "s" and place > 1 and tokens[place - 1].text == "'"  # "it's"
+        goes_up = word == "up" and tokens[place - 1].text in ("goes", "go", "went")
+        if word in words.VERBS or is_contracted or goes_up or (links and place == after_verb > 0):
             after_verb = place + 1
         elif changes_the_sense or not (word or links or token.kind == "exponent"):
             break

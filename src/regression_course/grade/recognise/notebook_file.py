@@ -53,9 +53,10 @@ class SubmittedCell:
     label: str = ""  # nbgrader's id, or else Jupyter's
     attachments: NotebookJson = field(default_factory=dict)
     outputs: list[NotebookJson] = field(default_factory=list)
+    language: str = ""  # in which its notebook says that it was handed out
 
     @classmethod
-    def from_json(cls, stored: NotebookJson) -> "SubmittedCell":
+    def from_json(cls, stored: NotebookJson, language: str = "") -> "SubmittedCell":
         label = mapping(mapping(stored.get("metadata")).get("nbgrader")).get("grade_id") or stored.get("id")
         source = "".join(stored.get("source") or "").replace("\r\n", "\n").encode(errors="replace").decode()
         outputs = stored.get("outputs")
@@ -65,6 +66,7 @@ class SubmittedCell:
             str(label or ""),
             mapping(stored.get("attachments")),
             list(map(mapping, outputs)) if isinstance(outputs, list) else [],
+            language,
         )
 
     def is_personal(self) -> bool:
@@ -80,10 +82,11 @@ def read_cells(entry: Entry, limits: Limits) -> list[SubmittedCell]:
     if not text.startswith("{"):
         raise Damaged("it is not a notebook")
     try:
-        stored = json.loads(text, strict=False)["cells"]
+        notebook = json.loads(text, strict=False)
+        stored, ours = notebook["cells"], mapping(mapping(notebook.get("metadata")).get("regcourse"))
         if len(stored) > limits.notebook_cells:
             raise Damaged(f"it has more than the limit of {limits.notebook_cells} cells")
-        return [SubmittedCell.from_json(cell) for cell in stored]
+        return [SubmittedCell.from_json(cell, str(ours.get("language", ""))) for cell in stored]
     except ValueError as error:
         raise Damaged("it is cut short or damaged") from error
     except (LookupError, TypeError, AttributeError, RecursionError) as error:

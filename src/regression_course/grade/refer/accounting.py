@@ -10,7 +10,10 @@ from .passages import StudentText
 
 WORDS_OF_A_SENTENCE = 6  # Far from its question, fewer words are a title or a name.
 MOST_VALUES_TRIED = 500  # In one passage. With more, it is unread.
-_GIVES_UP = re.compile(r"[^.]*\bpas (compris|eu le temps|réussi|fini)\b[^.]*\W*$")
+_GIVES_UP = re.compile(
+    r"[^.]*(\bpas (compris|eu le temps|réussi|fini)"
+    r"|\bI (did|could)( not|n.t) (understand|finish|have time)|\bran out of time)\b[^.]*\W*$"
+)
 
 
 def _bears_the_label(passage: Passage, part: Part) -> bool:

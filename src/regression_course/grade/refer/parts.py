@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from regression_marking.question import Marked
+from regression_tutor.reader import commas
 from regression_tutor.reader.passages import Passage
+from regression_tutor.reader.rewriting import HOOK, Rewriter
 
 from ...model.cells import WrittenAnswer
 from ...model.notices import Notice, notice
@@ -57,6 +59,21 @@ def _quoted(unread: list[Passage]) -> list[Notice]:
     return [notice("unread", _shortened(each.text)) for each in unread]
 
 
+def _has_a_costly_comma(marked: Marked, line: Passage, run: Run) -> bool:
+    """Whether `1,234`, read the other way, would earn more, or let a later answer follow from it."""
+    question, found = marked.question, Rewriter(run.session.forms, {}).answer_line(line.text)
+    if not (found and question.form.converts_text and commas.ambiguous_numbers(line.text)):
+        return False
+    is_used = any(question.name in each.question.inputs for each in run.marked.values())
+    for text in commas.both_ways(found[1].strip()):
+        value = run.process.evaluate(f"{HOOK}.read({question.name!r}, {text!r}, 0)")
+        other = question.judge(question.form.read(value), run.marked)
+        is_more_work = is_used and other.reading.state == "recorded" and other.effort > marked.effort
+        if other.points > marked.points or is_more_work:
+            return True
+    return False
+
+
 def _doubt(marked: Marked, settled: Settled, text: StudentText) -> OpenAnswer:
     name, question, verdict = marked.question.name, marked.question, marked.verdict
     unread, line = LostAnswer(marked, text).unread(), text.giving.get(name)
@@ -72,6 +89,8 @@ def _doubt(marked: Marked, settled: Settled, text: StudentText) -> OpenAnswer:
             doubt.unread += [
                 each for each, place in text.places.items() if place == rival.position and name in each.sets
             ]
+    if line and not doubt.reasons and _has_a_costly_comma(marked, line, text.run):
+        doubt.reasons.append(notice("other_comma", name, commas.ambiguous_numbers(line.text)[0]))
     if verdict.status == "unsupported":
         doubt.reasons.append(notice("unsupported", name))
     elif verdict.status == "wrong" and (

@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from regression_tutor.reader import commas
+
 from ...disk import files
 from ...model.cells import Identity, TestCell
 from ...model.findings import NO_WORK, Decision, Option, Record
@@ -42,7 +44,7 @@ def unknown(notebook: Notebook, evidence: str, problems: list[Notice]) -> Record
 
 
 def _mark(copy: FoundCopy, notebook: Notebook, process: StudentProcess) -> Graded:
-    with process:
+    with process, commas.handout.speaking(answers.handout_language(copy.cells)):
         run = Run(notebook, copy.repaired.steps, process, draws=True).run()
         settled = answers.settle(run, answers.saved_answers(copy.cells))
         for cell, result in run.results.items():

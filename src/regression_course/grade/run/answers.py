@@ -7,13 +7,13 @@ while in doubt is kept as a rival, for a person to see if it would earn more.
 import contextlib
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import msgspec
 import numpy as np
 
-from regression_language import phrases, students
+from regression_language import UNLESS_SET, languages, phrases, students
 from regression_marking.question import Question
 from regression_tutor.forms import Reading
 from regression_tutor.values import decode, reason_in
@@ -34,6 +34,7 @@ class SavedAnswer(msgspec.Struct):
 class _SavedCheck(msgspec.Struct):
     time: float
     answers: dict[str, SavedAnswer]
+    language: str = ""
 
 
 @dataclass
@@ -52,15 +53,24 @@ class Settled:
     rivals: list[Candidate] = field(default_factory=list)
 
 
-def saved_answers(cells: Iterable[SubmittedCell]) -> dict[str, SavedAnswer]:
-    """The last value that a check read for each name."""
+def _saved_checks(cells: Iterable[SubmittedCell]) -> list[_SavedCheck]:
     checks = []
     for output in (output for cell in cells for output in cell.outputs):
         if saved := mapping(output.get("metadata")).get(KEY):
             with contextlib.suppress(msgspec.ValidationError, UnicodeError):
                 checks.append(msgspec.convert(saved, _SavedCheck))
-    checks = sorted((check for check in checks if math.isfinite(check.time)), key=lambda check: check.time)
-    return {name: answer for check in checks for name, answer in check.answers.items()}
+    return sorted((check for check in checks if math.isfinite(check.time)), key=lambda check: check.time)
+
+
+def handout_language(cells: Sequence[SubmittedCell]) -> str:
+    """As the notebook says or, if its metadata is lost, its checks. Earlier handouts were all French."""
+    said = [*(cell.language for cell in cells[:1]), *(check.language for check in _saved_checks(cells))]
+    return next((language for language in said if language and language in languages()), UNLESS_SET)
+
+
+def saved_answers(cells: Iterable[SubmittedCell]) -> dict[str, SavedAnswer]:
+    """The last value that a check read for each name."""
+    return {name: answer for check in _saved_checks(cells) for name, answer in check.answers.items()}
 
 
 def _saved(question: Question, saved: SavedAnswer | None) -> Candidate | None:
