@@ -103,6 +103,8 @@ def _harmless(terms: Sequence[str], mentions: Sequence[_Mention], label: str, mo
         allowed |= {"et", "and", "+", "&"}
     elif terms[mentions[0].start] not in words.UNITS:
         allowed |= words.UNITS.keys() - {"c"}
+    else:  # Before any other option, it may be a prefix that denies it.
+        allowed |= {"in"}
     for place, term in enumerate(terms):
         if any(mention.start <= place < mention.end for mention in mentions):
             continue

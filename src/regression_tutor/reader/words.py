@@ -142,7 +142,7 @@ FILLERS = _set(
     "observe reel "
     "apporte obtenu utilise violee largement clairement evidemment effectivement forcement beaucoup tres "
     "the an it its they this that these i we my is are was be been has have will would does so then thus "
-    "therefore here of in by to for than think believe say choose pick answer choice model line method "
+    "therefore here of by to for than think believe say choose pick answer choice model line method "
     "hypothesis assumption descent algorithm stay quantity number one value observed actual measured "
     "expressed strongly slightly gradually clearly obviously definitely indeed always all both "
     "their very much"
