@@ -115,11 +115,25 @@ def feedback(
     say_zips(written.for_moodle)
 
 
-def report(assignment: Assignment) -> None:
+def report(
+    assignment: Assignment,
+    slides: Annotated[
+        bool,
+        typer.Option("--slides", help="Also write the commonest slips as slides, with their corrections."),
+    ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Write the slides while someone may still hand in.")
+    ] = False,
+) -> None:
     """Write the teacher's page: marks, questions, slips, and what to teach again.
 
-    Example: regcourse report seance5
+    Example: regcourse report seance5 --slides
     """
     from ..publish.report import write_report
 
-    say(f"Wrote {shown(write_report(here(), assignment))}")
+    course = here()
+    say(f"Wrote {shown(write_report(course, assignment))}")
+    if slides:
+        from ..publish.slides import write_slides
+
+        say(f"Wrote {shown(write_slides(course, assignment, force))}")

@@ -3,11 +3,11 @@
 import functools
 from collections.abc import Iterable
 
-from regression_language import staff
+from regression_language import phrases, staff
 
 
 def figure(number: float, style: str = "g") -> str:
-    return format(number, style).replace(".", staff.gettext("0.5")[1])
+    return format(number, style).replace(".", phrases.decimal_mark(staff.language))
 
 
 def detailed(subject: str, detail: object) -> str:

@@ -5,13 +5,17 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from regression_language import N_, staff, students
+
 from ..disk import files
+from ..model.cells import Cell
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.findings import SAME_MARK
 from ..model.master import Master
 from ..model.notebook import Notebook
-from ..store.final.standing import ABSENT, Cancelled, Standing, standings
+from ..model.staff_words import detailed, figure, listed
+from ..store.final.standing import ABSENT, Standing, standings
 from ..views.markup import TEMPLATES
 
 FEWEST_FOR_DISCRIMINATION = 5
@@ -21,6 +25,7 @@ FEWEST_FOR_DISCRIMINATION = 5
 class Item:
     notebook: Notebook
     label: str
+    name: str = ""  # of its answer, unless it is a whole cell
     shares: dict[str, float] = field(default_factory=dict)  # of its points, by student
     worth: float = 0
     blanks: int = 0
@@ -43,34 +48,45 @@ class Item:
 def _why_left_out(standing: Standing, notebook: Notebook) -> str:
     """Why the shares do not count this student's copy. Empty if they do."""
     copy = standing.current_copies.get(notebook.name)
+    if standing.is_exam and not (copy and copy.is_touched):
+        return N_("Absent") if standing.state == ABSENT else N_("No marks yet")
     if standing.state == ABSENT:
-        return "Nothing was handed in"
+        return N_("Nothing was handed in")
     if copy is None:
-        return "Not graded since the work or the assignment changed"
+        return N_("Not graded since the work or the assignment changed")
     if copy.is_marked_whole:
-        return "Marked as a whole, which tells nothing of each question"
+        return N_("Marked as a whole, which tells nothing of each question")
     if copy.record.is_unsettled and not copy.complete:
-        return "Needs attention, and has no marks yet"
+        return N_("Needs attention, and has no marks yet")
     if not (copy.record.handed_in or copy.is_touched):
-        return "Missing from what was handed in, and counted as zero in the student's mark"
+        return N_("Missing from what was handed in, and counted as zero in the student's mark")
     return ""
 
 
-def _left_out(master: Master, everyone: list[Standing]) -> dict[str, list[tuple[str, list[str]]]]:
+def _left_out(master: Master, everyone: list[Standing]) -> dict[str, list[str]]:
     """By reason: each student's name, and their notebooks unless it is all of them."""
     notebooks, found = [each for each in master.notebooks if each.graded_cells], defaultdict(list)
     for standing in everyone:
         by_reason = defaultdict(list)
         for notebook in notebooks:
             if reason := _why_left_out(standing, notebook):
-                by_reason[reason].append(notebook.short_name)
+                by_reason[staff.gettext(reason)].append(notebook.short_name)
         for reason, names in by_reason.items():
-            found[reason].append((standing.name, names if len(names) < len(notebooks) else []))
+            found[reason].append(
+                f"{standing.name} ({', '.join(names)})" if len(names) < len(notebooks) else standing.name
+            )
     return found
 
 
-def _items(master: Master, everyone: list[Standing], cancelled: Cancelled) -> list[Item]:
-    items = []
+def _label(master: Master, cell: Cell) -> str:
+    title = cell.part.title or cell.id
+    if master.is_exam:
+        return title
+    return staff.gettext("{title} (written)", title=title) if cell.by_hand else f"{title} ({cell.id})"
+
+
+def items_of(master: Master, everyone: list[Standing]) -> list[Item]:
+    items, cancelled = [], everyone[0].cancelled if everyone else {}
     for notebook in master.notebooks:
         records = {
             standing.person.id: standing.current_copies[notebook.name]
@@ -80,12 +96,8 @@ def _items(master: Master, everyone: list[Standing], cancelled: Cancelled) -> li
         for cell in notebook.graded_cells:
             if not cell.points or (notebook.name, cell.id) in cancelled:
                 continue
-            by_name = {name: Item(notebook, notebook.labels[name]) for name in cell.names}
-            whole = Item(
-                notebook,
-                f"{cell.part.title or cell.id} ({'written' if cell.by_hand else cell.id})",
-                worth=cell.points,
-            )
+            by_name = {name: Item(notebook, notebook.labels[name], name) for name in cell.names}
+            whole = Item(notebook, _label(master, cell), worth=cell.points)
             for student, copy in records.items():
                 answers = [answer for answer in copy.record.answers if answer.cell == cell.id]
                 # Of work on paper, only the cell's mark is known, and its answers share it.
@@ -114,6 +126,11 @@ def _items(master: Master, everyone: list[Standing], cancelled: Cancelled) -> li
     return items
 
 
+def commonest_slips(items: list[Item]) -> list[tuple[int, Item, str]]:
+    slips = [(count, item, message) for item in items for message, count in item.slips.items()]
+    return sorted(slips, key=lambda entry: -entry[0])
+
+
 def _discriminate(items: list[Item]) -> None:
     """The correlation of each item with the student's success on all the others."""
     earned: dict[str, float] = {}
@@ -137,25 +154,35 @@ def write_report(course: Course, assignment: str) -> Path:
     master = Master.load(course, assignment)
     everyone = standings(course, master)
     cancelled = everyone[0].cancelled if everyone else {}
-    items = _items(master, everyone, cancelled)
+    items = items_of(master, everyone)
+    if not items and master.is_exam:
+        raise CourseError(f"{assignment} has no marks yet. Run `regcourse import {assignment}`.")
     if not items:
         raise CourseError(f"No copy of {assignment} is graded yet. Run `regcourse grade {assignment}`.")
     _discriminate(items)
     marks = [mark for standing in everyone if (mark := standing.out_of_20) is not None]
     bins = Counter(min(int(mark // 2), 9) for mark in marks)
-    slips = [(count, item, message) for item in items for message, count in item.slips.items()]
     values = [(count, item, value) for item in items for value, count in item.unexplained.items()]
     page = TEMPLATES.get_template("report.html").render(
+        _=staff.gettext,
+        ngettext=staff.ngettext,
+        language=staff.language,
+        students_language=students.language,
+        figure=figure,
+        detailed=detailed,
+        listed=listed,
         master=master,
-        states=Counter(standing.state for standing in everyone),
-        cancelled=cancelled,
+        states=Counter(staff.gettext(standing.state) for standing in everyone),
+        cancelled=[
+            f"{name}/{cell} ({staff.gettext(outcome)})" for (name, cell), outcome in sorted(cancelled.items())
+        ],
         left_out=_left_out(master, everyone),
         marks=marks,
         median=statistics.median(marks) if marks else None,
         bins=[bins[position] for position in range(10)],
         items=items,
         weakest=sorted((item for item in items if item.success < 1), key=lambda item: item.success)[:5],
-        slips=sorted(slips, key=lambda entry: -entry[0]),
+        slips=commonest_slips(items),
         unexplained=sorted(values, key=lambda entry: -entry[0])[:15],
     )
     path = course.root / "reports" / f"{assignment}.html"

@@ -195,4 +195,4 @@ def test_report_does_not_take_unmarked_answers_for_failures(course):
 
     assert "(written)" not in report()
     mark(members()[:1], "1", "")
-    assert "(written)</b>: 75% of the points; left blank by 1 of 4" in report()
+    assert "(written)</b> · 75% of the points; left blank by 1 of 4" in report()
