@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from regression_language import students
+
 from .common import Assignment, here, say, shown
 
 
@@ -36,10 +38,12 @@ def quiz(
     for slot in bank.slots:
         what = f"a random question from the category {slot.name}"
         if not slot.versions:
-            what = f"the essay {slot.name}, from the category {ESSAYS}"
+            what = f"the essay {slot.name}, from the category {students.gettext(ESSAYS)}"
         say(f"{slot.points:6g}  {what}")
     say(f"{sum(slot.points for slot in bank.slots):6g}  in all")
-    say("\nForce the course's language to French: in English, Moodle reads 0,714 as 714.")
+    say("Set the quiz's maximum grade to that: Moodle leaves it at 10.\n")
+    if students.language == "fr":
+        say("Force the course's language to French: in English, Moodle reads 0,714 as 714.")
     say("A quiz cannot carry a mistake: an answer that follows from a wrong one is marked wrong.")
     if bank.typed_words:
         say(f"Moodle takes only the expected spelling of: {', '.join(bank.typed_words)}.")
@@ -47,3 +51,8 @@ def quiz(
         say(f"It cannot ask code questions, or mark these others. Points left out: {bank.points_left_out:g}.")
         for line in bank.left_out:
             say(f"    {line}")
+    if bank.as_handed_out:
+        say(
+            f"Warning: these have the numbers of the graded handout: {', '.join(bank.as_handed_out)}. "
+            "The quiz's correction gives their answers away: open it only after the due date."
+        )

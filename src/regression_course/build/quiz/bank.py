@@ -1,21 +1,24 @@
 """The question bank, in Moodle's XML."""
 
 import base64
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from xml.dom.minidom import Document, Element
 
+from regression_language import N_, students
 from regression_tutor.text import points
 
 from ...disk import files
 from ...model.course import Course
 from ...model.errors import CourseError
+from ...model.master import Master, holds_lessons
 from ...views.progress import track
 from ..versions import rehearse_versions
 from .exercise import Cloze, Essay, QuizExercise
 from .gallery import Gallery
 
-ESSAYS = "Questions rédigées"  # A category of their own, so that no random slot draws one.
+ESSAYS = N_("Written questions")  # A category of their own, so that no random slot draws one.
 LINES_FOR_AN_ESSAY = 6
 
 
@@ -34,6 +37,7 @@ class Bank:
     left_out: list[str]  # the questions that a quiz cannot ask
     points_left_out: float
     typed_words: list[str]  # the answers that Moodle takes in one spelling
+    as_handed_out: list[str]  # the exercises whose numbers are those of the graded handout
 
 
 class _Writer:
@@ -99,6 +103,21 @@ def _check_destination(course: Course, path: Path) -> None:
     course.refuse_if_handed_out(path)
 
 
+def _as_handed_out(course: Course, assignment: str, exercises: list[QuizExercise]) -> Iterator[str]:
+    """The quiz's correction would give their answers away."""
+    master = Master.last_built(course, assignment)
+    pools = {each.name: each.pool for each in master.notebooks} if master and master.personal else {}
+    for exercise in [] if holds_lessons(course, assignment) else exercises:
+        notebook = exercise.notebook
+        personal = [notebook.with_data(data).data_cell for data in pools.get(notebook.name, [])[1:]]
+        sources = {cell.source for cell in personal if cell}
+        for version in exercise.versions if exercise.names else ():
+            data = version.solved.notebook.data_cell
+            if (data and data.source in sources) or not (version.number or personal):
+                yield notebook.name
+                break
+
+
 def write_quiz(course: Course, assignment: str, path: Path, versions: int) -> Bank:
     _check_destination(course, path)
     rehearsed, gallery = rehearse_versions(course, assignment, "quiz", versions), Gallery(course, assignment)
@@ -119,7 +138,7 @@ def write_quiz(course: Course, assignment: str, path: Path, versions: int) -> Ba
     if not slots:
         raise CourseError(f"{assignment} has no question that can be answered in a quiz.")
     if essays:
-        writer.category(ESSAYS)
+        writer.category(students.gettext(ESSAYS))
     for essay in essays:
         writer.essay(essay)
     files.write(path, writer.document.toprettyxml("  ", encoding="UTF-8"))
@@ -128,4 +147,5 @@ def write_quiz(course: Course, assignment: str, path: Path, versions: int) -> Ba
         [f"{each.notebook.name}: {', '.join(names)}" for each in exercises if (names := each.left_out())],
         sum(each.notebook.points for each in exercises) - sum(slot.points for slot in slots),
         [name for each in exercises for name in each.typed_words()],
+        list(_as_handed_out(course, assignment, exercises)),
     )

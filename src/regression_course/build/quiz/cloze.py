@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+from regression_language import N_, students
 from regression_marking.kinds.fields import NumberField, OptionsField, QuizField, TextField
 
 from . import markup
 from .ranges import EXTRA_DECIMALS, Credit, Unmarkable, ranges
 
-COMMA_IGNORED = (
-    "Avez-vous tapé une virgule\u00a0? Quand Moodle est en anglais, il l'ignore et lit 12,5 comme 125\u00a0: "
-    "écrivez 12.5, ou passez Moodle en français."
+COMMA_IGNORED = N_(
+    "Did you type a comma? When Moodle is in English, it ignores it and reads 12,5 as 125: write 12.5."
 )
 MORE_DECIMALS_TYPED = 2  # than are asked for, by a student who gets the message above
 MOST_TRAILING_ZEROS = 3
@@ -65,12 +65,13 @@ def _commas_ignored(field: NumberField, otherwise: Credit) -> Iterator[tuple[str
         for read in sorted({math.floor(shifted), math.ceil(shifted)}):
             meant_well = field.judge(read / 10**decimals).share == 1
             if meant_well and not (own := Credit.of(field.judge(read))).share:
-                message = COMMA_IGNORED if own == otherwise else f"{own.message} {COMMA_IGNORED}"
+                advice = students.gettext(COMMA_IGNORED)
+                message = advice if own == otherwise else f"{own.message} {advice}"
                 yield f"{read}:0", Credit(0, message)
 
 
 def _numerical(field: NumberField) -> Gap:
-    found, otherwise = ranges(field)
+    found, otherwise = ranges(field, Credit.of)
     right = Decimal(str(round(field.right, field.decimals)))
     # Moodle shows the first right answer in its correction, so that one is written as a student would.
     answers = [(f"{_digits(right)}:0", Credit.of(field.judge(float(right))))]

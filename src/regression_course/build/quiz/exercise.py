@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
+from regression_language import N_, students
 from regression_tutor.text import french, points
 
 from ...model.cells import AnyCell, Cell, HandMarked, Provided, Task, TextCell, WrittenAnswer
+from .. import statement_values
 from ..versions import Section, Variant
 from . import markup
 from .gallery import Gallery
 from .marking import Asked, ask, weight_of_a_point
 
-HOW_TO_TYPE = (
-    "Dans chaque case, un nombre seul, sans calcul ni unité\u00a0: 12,5 ou 12.5. "
-    "Si Moodle est en anglais, écrivez le point, pas la virgule."
-)
-SAME_NUMBERS = "Cette question fait suite à l'exercice, et porte sur les mêmes données."
+HOW_TO_TYPE = N_("In each box, a number alone, with no working or unit, and with a decimal point: 12.5.")
+SAME_NUMBERS = N_("This question follows on from the exercise, and is about the same data.")
 # On a phone, Moodle's message opens over the cross that was tapped, takes the tap, and closes at once.
 _MESSAGES_STAY_OPEN = "<style>.popover:has(.feedbackspan) { pointer-events: none }</style>"
 _BOX = "display: inline-block; width: 6.2em; margin-right: 0.3em"
@@ -43,37 +44,41 @@ def _aside(markdown: str) -> str:
 
 
 def _not_here(what: str) -> str:
-    return _aside(f"{what}\u00a0: à faire dans le notebook, pas dans ce test.")
+    return _aside(students.gettext("{question}: to do in the notebook, not in this quiz.", question=what))
+
+
+def _label(asked: Asked) -> str:
+    return students.gettext("{label}:", label=markup.inline(asked.question.form.label))
 
 
 def _gaps(asked: Asked, scale: int) -> str:
     """The answer's label, then its options, its box, or its lines of boxes."""
-    form = asked.question.form
-    label, blank = markup.inline(form.label), form.blank()
+    label, blank = _label(asked), asked.question.form.blank()
     codes = [gap.code(int(asked.points_a_gap * scale)) for gap in asked.gaps]
     if not all(gap.is_number for gap in asked.gaps):
-        return f'<div class="mb-3">{label}\u00a0: {"".join(codes)}</div>'
+        return f'<div class="mb-3">{label} {"".join(codes)}</div>'
     boxes = [
         f'<span style="{_BOX}">{code}</span> {markup.plain(gap.note)}'
         for code, gap in zip(codes, asked.gaps, strict=True)
     ]
     if len(boxes) == 1:
-        return f'<p style="{_LINE}"><span>{label}\u00a0:</span>{boxes[0]}</p>'
+        return f'<p style="{_LINE}"><span>{label}</span>{boxes[0]}</p>'
     if blank.lines > 1:  # A matrix must keep its shape, so it scrolls.
         width = len(boxes) // blank.lines
         lines = "<br>".join("".join(boxes[start : start + width]) for start in range(0, len(boxes), width))
-        return f'<div class="mb-3 text-nowrap" style="overflow-x: auto">{label}\u00a0:<br>{lines}</div>'
+        return f'<div class="mb-3 text-nowrap" style="overflow-x: auto">{label}<br>{lines}</div>'
+    places = (students.gettext("no. {place}", place=place + 1) for place in range(len(boxes)))
     numbered = "".join(
-        f'<span class="d-inline-block"><small class="d-block text-muted">n°\u00a0{place}</small>{box}</span> '
-        for place, box in enumerate(boxes, start=1)
+        f'<span class="d-inline-block"><small class="d-block text-muted">{place}</small>{box}</span> '
+        for place, box in zip(places, boxes, strict=True)
     )
-    return f"<p>{label}\u00a0:<br>{numbered}</p>"
+    return f"<p>{label}<br>{numbered}</p>"
 
 
 def _worked(asked: Asked) -> str:
     question = asked.question
     value = markup.plain(question.kind.write_expected(question))
-    headline = f"{markup.inline(question.form.label)}\u00a0: <strong>{value}</strong>"
+    headline = f"{_label(asked)} <strong>{value}</strong>"
     return f'<p class="mb-1">{headline} ({points(question.points)})</p>{markup.block(question.worked)}'
 
 
@@ -136,19 +141,20 @@ class QuizExercise:
         scale, explained = weight_of_a_point(list(asked.values())), False
         for section in self._sections(version):
             if section.left_out:
-                yield _not_here(section.part.title or "Une question")
+                yield _not_here(section.part.title or students.gettext("One question"))
                 continue
             for cell in section.cells:
                 yield self._given(version, section, cell)
                 if isinstance(cell, WrittenAnswer | Task):
-                    yield _aside(f"À rédiger plus loin, dans une question à part ({points(cell.points)}).")
+                    later = N_("To write further on, in a question of its own ({points}).")
+                    yield _aside(students.gettext(later, points=points(cell.points)))
                 for question in version.questions(cell):
                     if question.name not in asked:
                         yield _not_here(question.form.label)
                         continue
                     if not explained and asked[question.name].gaps[0].is_number:
                         explained = True
-                        yield _aside(HOW_TO_TYPE)
+                        yield _aside(students.gettext(HOW_TO_TYPE))
                     yield _gaps(asked[question.name], scale)
         for cell in self.notebook.every(TextCell):
             if cell.is_footer:
@@ -160,19 +166,22 @@ class QuizExercise:
             answers = list(self._asked[version.number].values())
             solution = self._gallery.text("".join(map(_worked, answers)), self.notebook.name)
             if (scale := weight_of_a_point(answers)) > 1:
-                solution += _aside(f"Dans la note que Moodle affiche pour chaque case, {scale} vaut 1 point.")
+                weights = N_("In the mark that Moodle shows for each box, {scale} is worth 1 point.")
+                solution += _aside(students.gettext(weights, scale=scale))
             title = self.notebook.title
-            name = f"{title}, version {version.number}" if version.number else title
-            yield Cloze(name, "\n".join(self._statement(version)), solution)
+            numbered = students.gettext("{title}, version {number}", title=title, number=version.number)
+            yield Cloze(numbered if version.number else title, "\n".join(self._statement(version)), solution)
 
     def _essay_text(self, answer: HandMarked) -> str:
         """Moodle draws each question apart, so where the numbers vary an essay shows none."""
         version, above, own = self.versions[0], list[str](), list[str]()
         fixed = len(self.versions) == 1
+        changing = statement_values.changing_paragraphs([each.solved for each in self.versions])
         for earlier in (each for each in self._sections(version) if not each.left_out):
             for cell in earlier.cells:
                 if fixed or not isinstance(cell, Provided):
-                    own.append(self._given(version, earlier, cell))
+                    shown = replace(cell, released=statement_values.for_everyone(cell, changing))
+                    own.append(self._given(version, earlier, shown))
                 if cell.id == answer.id:
                     return self._with_context("".join(above) if fixed else "", "".join(own))
                 if cell.graded or cell is earlier.cells[-1]:
@@ -182,21 +191,25 @@ class QuizExercise:
     def _with_context(self, above: str, question: str) -> str:
         if not self.names:
             return above + question
-        reminder = f'<details class="mb-3"><summary>Revoir l\'énoncé</summary>{above}</details>'
-        opening = markup.block(f"# {self.notebook.title}") + _aside(SAME_NUMBERS)
+        summary = students.gettext("See the statement again")
+        reminder = f'<details class="mb-3"><summary>{summary}</summary>{above}</details>'
+        opening = markup.block(f"# {self.notebook.title}") + _aside(students.gettext(SAME_NUMBERS))
         return opening + (reminder if above else "") + question
 
     def _essay(self, name: str, text: str, cell: HandMarked) -> Essay:
         rubric = "\n".join(f"- **{french(point.points)}** · {point.text}" for point in cell.rubric)
-        rubric = self._markdown(f"**Barème**\n\n{rubric}", cell) if rubric else ""
+        rubric = self._markdown(f"**{students.gettext('Rubric')}**\n\n{rubric}", cell) if rubric else ""
         models = {each.number: each.solved.model_answer(cell) for each in self.versions}
         if len(set(models.values())) == 1:
             solution = self._markdown(models[self.versions[0].number], cell) + rubric
             return Essay(name, text, solution, cell.points, solution)
-        each_model = (f"**Version {number}.** {model}" for number, model in models.items())
+        each_model = (
+            students.gettext("**Version {number}.** {model}", number=number, model=model)
+            for number, model in models.items()
+        )
         return Essay(name, text, rubric, cell.points, rubric + self._markdown("\n\n".join(each_model), cell))
 
     def essays(self) -> Iterator[Essay]:
         for rank, cell in enumerate(self._written(), start=1):
-            name = f"{self.notebook.name}, rédaction {rank}"
+            name = students.gettext("{notebook}, essay {rank}", notebook=self.notebook.name, rank=rank)
             yield self._essay(name, self._essay_text(cell), cell)

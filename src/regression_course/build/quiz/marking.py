@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from regression_marking.carrying import outcomes
-from regression_marking.question import Earlier, Question
+from regression_marking.question import Earlier, Marked, Question
 
 from ...model.errors import CellError
 from ..rehearsal import Rehearsal
@@ -32,15 +32,17 @@ def weight_of_a_point(answers: list[Asked]) -> int:
     return math.lcm(*(asked.points_a_gap.denominator for asked in answers))
 
 
-def rounding_at_each_step(solved: Rehearsal) -> Earlier:
-    """The answers of a student who makes no mistake, and goes on from each as it was to be rounded.
+def rounding_at_each_step(solved: Rehearsal, mistake: Marked | None = None) -> Earlier:
+    """The answers of a student who makes no other `mistake`, and goes on from each, rounded as asked.
 
     Moodle cannot look at earlier answers. Judging every field after these keeps that student's marks.
     """
     earlier = dict(solved.right)
     for name, right in solved.right.items():
         question = right.question
-        if question.form.on_paper and not question.form.is_code:
+        if mistake and name == mistake.question.name:
+            earlier[name] = mistake
+        elif question.form.on_paper and not question.form.is_code:
             found = [each.value for rule in question.follows[:1] for each in outcomes(rule, earlier, False)]
             marked = question.judge_sample(found[-1] if found else question.expected, earlier)
             earlier[name] = marked if marked.verdict.share == 1 else right

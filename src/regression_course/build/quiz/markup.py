@@ -8,22 +8,32 @@ from typing import Any
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from regression_tutor.text import decimal_mark
+
 MOST_COLUMNS = 6  # Besides that of the labels. On a phone, a student might never see the others.
 _PAIRS = (("{", "}"), (r"\left", r"\right"), (r"\begin", r"\end"))
 _WRAPS = "display: flex; flex-wrap: wrap; align-items: center; gap: 0 2em"
 
 
-def _pieces(latex: str, separator: str) -> list[str]:
-    """MathJax breaks no line, so a formula is parted wherever the pieces can stand alone."""
+def standing_alone(latex: str, separator: str) -> list[str]:
+    """A browser breaks no formula, so it is cut at the separator, if each of the pieces can stand alone."""
     pieces = latex.split(separator)
     whole = all(each.count(opens) == each.count(closes) for each in pieces for opens, closes in _PAIRS)
-    return [escape(each) for each in (pieces if whole else [latex])]
+    return pieces if whole else [latex]
+
+
+def row_of(latex: str) -> tuple[list[str], str]:
+    """A formula's values, if it lists some, and the text that goes between them."""
+    if decimal_mark() == ".":
+        return standing_alone(latex, r",\ "), ", "
+    return standing_alone(latex, r"\ ;\ "), "\u00a0; "
 
 
 def _maths(latex: str, options: dict[str, Any]) -> str:
     if not options["display_mode"]:
-        return "\u00a0; ".join(rf"\({each}\)" for each in _pieces(latex, r"\ ;\ "))
-    formulas = "".join(rf"<span>\[{each}\]</span>" for each in _pieces(latex, r"\qquad"))
+        values, between_values = row_of(latex)
+        return between_values.join(rf"\({escape(each)}\)" for each in values)
+    formulas = "".join(rf"<span>\[{escape(each)}\]</span>" for each in standing_alone(latex, r"\qquad"))
     return f'<span style="{_WRAPS}; justify-content: safe center">{formulas}</span>'
 
 

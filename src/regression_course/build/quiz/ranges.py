@@ -5,8 +5,10 @@ No two ranges overlap, so it does not matter that Moodle takes the first that ma
 
 import itertools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Generic, TypeVar
 
 from regression_marking.kinds.fields import NumberField
 from regression_marking.question import Verdict
@@ -36,27 +38,30 @@ class Credit:
         return cls(share, verdict.message if share < 1 else "")
 
 
+Outcome = TypeVar("Outcome", Credit, Verdict)
+
+
 @dataclass(frozen=True)
-class Range:
+class Range(Generic[Outcome]):
     low: Decimal
     high: Decimal
-    outcome: Credit
+    outcome: Outcome
 
 
-def ranges(field: NumberField) -> tuple[list[Range], Credit]:
-    """The ranges, and what becomes of a number that is in none."""
+def ranges(field: NumberField, shown: Callable[[Verdict], Outcome]) -> tuple[list[Range[Outcome]], Outcome]:
+    """The ranges, and what becomes of a number that is in none. `shown` keeps what tells verdicts apart."""
     decimals = field.decimals + EXTRA_DECIMALS
     steps_in_one = 10.0**decimals
-    tried: dict[int, Credit] = {}  # by the number, counted in steps
+    tried: dict[int, Outcome] = {}  # by the number, counted in steps
 
     def number(steps: int) -> Decimal:
         return Decimal(steps).scaleb(-decimals)
 
-    def outcome(steps: int) -> Credit:
+    def outcome(steps: int) -> Outcome:
         if steps not in tried:
             if len(tried) > MOST_TRIALS:
                 raise Unmarkable
-            tried[steps] = Credit.of(field.judge(float(number(steps))))
+            tried[steps] = shown(field.judge(float(number(steps))))
         return tried[steps]
 
     def find_ends(low: int, high: int, checks: int = HALVINGS_OF_A_WIDE_RANGE) -> None:
