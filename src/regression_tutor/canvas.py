@@ -28,7 +28,7 @@ _pictures: dict[Hashable, bytes] = {}
 shelf: Callable[[str, Callable[[], bytes]], bytes] | None = None
 
 
-class Medium(Protocol):
+class Medium(Hashable, Protocol):
     """Shows figures elsewhere than in a notebook, with a layout and a format of its own."""
 
     def frames(self, count: int, x_label: str, y_label: str, share_y: bool) -> list[Any]: ...
@@ -147,18 +147,16 @@ class Drawing:
         return self._draw(*arguments, **keywords)
 
     def png(self, *arguments: Any, **keywords: Any) -> bytes:
-        if other := medium.get():
-            return other.encode(self.draw(*arguments, **keywords))
-        render = functools.partial(self._render, *arguments, **keywords)
+        render, other = functools.partial(self._render, *arguments, **keywords), medium.get()
         try:
-            key = self._draw, (students.language, _likeness(self._arguments(*arguments, **keywords)))
+            key = self._draw, (students.language, _likeness(self._arguments(*arguments, **keywords))), other
         except TypeError:
             return render()
         if key not in _pictures:
             if len(_pictures) >= MOST_PICTURES_KEPT:
                 _pictures.clear()
             # A name says what is drawn only for our own functions: a notebook's may read its variables.
-            is_ours = self._draw.__module__ == f"{__package__}.figures"
+            is_ours = self._draw.__module__ == f"{__package__}.figures" and not other
             _pictures[key] = (
                 shelf(f"{self._draw.__name__} {key[1]}", render) if shelf and is_ours else render()
             )
@@ -169,7 +167,10 @@ class Drawing:
 
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            canvas = self.draw(*arguments, **keywords)[0].figure.canvas
+            row = self.draw(*arguments, **keywords)
+            if other := medium.get():
+                return other.encode(row)
+            canvas = row[0].figure.canvas
             canvas.draw()
         picture = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
         file = io.BytesIO()

@@ -81,6 +81,6 @@ def test_figures_keep_nothing_of_the_copy_before(path, monkeypatch):
         return [output.get("data", {}).get("image/png") for outputs in shown.values() for output in outputs]
 
     on_reused_axes = [pictures(solved) for solved in (True, False, True)][1:]
-    monkeypatch.setattr(canvas, "_frames", canvas._frames.__wrapped__)
+    monkeypatch.setattr(canvas, "side_by_side", canvas.side_by_side.__wrapped__)
     assert any(on_reused_axes[1])
     assert on_reused_axes == [pictures(solved) for solved in (False, True)]

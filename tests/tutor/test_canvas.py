@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 
+from regression_language import students
 from regression_tutor import canvas, figures
 from regression_tutor.session import Session, using
 
@@ -27,4 +28,4 @@ def test_without_matplotlib_a_figure_is_one_calm_line(monkeypatch):
     monkeypatch.setattr(session, "publish", shown.append)
     with using(session):
         figures.fits(X, X, {"jamais tracée": X}, "x", "y")
-    assert shown == [{"text/plain": canvas.NO_LIBRARY}]
+    assert shown == [{"text/plain": students.gettext(canvas.NO_LIBRARY)}]
