@@ -17,8 +17,9 @@ def publish_markdown(markdown: str) -> None:
 
 
 def _publish_data(markdown: str) -> None:
-    if current().shows:
-        current().publish_data({"text/markdown": markdown, "text/plain": markdown})
+    session = current()
+    if session.shows and (output := session.publish({"text/markdown": markdown, "text/plain": markdown})):
+        session.tables.append(output)
 
 
 def show(template: str) -> None:

@@ -50,22 +50,15 @@ class Session:
             )
         return self.forms[name].read(self.fetch(name))
 
-    def publish(self, bundle: dict[str, Any], metadata: dict[str, object] | None = None) -> None:
+    def publish(self, bundle: dict[str, Any], metadata: dict[str, object] | None = None) -> Any:
+        """Where the data may change, it returns a handle by which the output can be replaced."""
         from IPython.display import display
 
-        display(bundle, raw=True, metadata=metadata)
-
-    def publish_data(self, bundle: dict[str, Any]) -> None:
-        from IPython.display import display
-
-        if self.lines and self.data_may_change:
-            self.tables.append(display(bundle, raw=True, display_id=True))
-        else:
-            self.publish(bundle)
+        return display(bundle, raw=True, metadata=metadata, display_id=self.data_may_change or None)
 
     def outdate_tables(self, notice: str) -> None:
         """A statement or a table must never stay on screen with other numbers than the student's."""
-        for table in filter(None, self.tables):
+        for table in self.tables:
             table.update({"text/markdown": notice, "text/plain": notice}, raw=True)
         self.tables.clear()
 

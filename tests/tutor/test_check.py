@@ -49,7 +49,7 @@ def test_a_check_says_when_the_identifier_has_changed(tmp_path, monkeypatch):
     monkeypatch.setattr(kernel.session, "shows", True)
     for cell in ("tutor.personal_data('n', identifiant)", "identifiant = 'AWA '", "identifiant = 'ibou'"):
         assert not kernel.run(f"{cell}\ntutor.verifier('z')")
-    assert ["a changé" in text for text in shown] == [False, False, True]
+    assert ["a changé" in text for text in shown[1:]] == [False, False, True]
 
 
 def told(monkeypatch, forms, *cells, check="verifier('z')"):
