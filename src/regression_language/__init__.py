@@ -12,7 +12,7 @@ from typing import TypeVar
 CATALOGUES = Path(__file__).with_name("locale")
 ORIGINAL, UNLESS_SET = "en", "fr"
 LANGUAGE_FILE = "language.txt"  # A handout's copy of this package has it.
-_SETTING = re.compile(r"""^c\.Language\.students *= *["'](\w+)""", re.MULTILINE)
+_SETTING = re.compile(r"""^c\.Language\.students *=[\w .=]*["'](\w+)""", re.MULTILINE)
 
 Result = TypeVar("Result")
 

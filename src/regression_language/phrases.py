@@ -85,6 +85,8 @@ def decimal_mark(language: str) -> str:
 
 def _message(fields: list[str], language: str) -> str:
     key, values = fields[0], dict(zip(fields[1::2], fields[2::2], strict=False))
+    if not key:  # gettext would give the catalogue's header.
+        return ""
     if "plural" in values and re.fullmatch("[0-9]{1,9}", values.get("count", "")):
         message = catalogue(language).ngettext(key, values["plural"], int(values["count"]))
     else:

@@ -1,12 +1,15 @@
 """What a student meets in a practice notebook, in an IPython shell that can be restarted."""
 
+import json
 import shutil
+from unittest import mock
 
 import pytest
 from answering import Kernel
 from support import ROOT, Copy, regcourse, source_of
 
 from regression_course.build import pool
+from regression_language import students
 
 pytestmark = pytest.mark.slow
 
@@ -108,3 +111,27 @@ def test_a_bare_call_is_about_the_question_at_hand(student):
     assert "le nom d'une réponse" in awa.run("bilan()", "indice()")
     assert "`y_moy`" in awa.run("x_moy = 3\ny_moy = 4,2", "solution()")
     assert awa.run("indice()").startswith("ecarts_x :")
+
+
+def test_progress_outlasts_a_change_of_language(student):
+    student("ex3").run("y_moy = 5", 'solution("mse_base")')
+    with students.speaking("en"):
+        ann = student("ex3")
+        said = ann.run("y_moy = 5\nmse_base = 3.5", "summary()")
+        assert "**Mastered**: `y_moy`" in said and "**Done with the solution**: `mse_base`" in said
+        assert 'For a nudge: hint("rmse_base").' in ann.run("rmse_base = 9", 'check("rmse_base")')
+        assert ann.run("hint()").startswith("rmse_base: Hint 1 of")
+
+
+def test_a_record_that_named_its_levels_in_french_is_read(student, tmp_path):
+    record = {"solutions_seen": [], "levels": {"y_moy": "Acquis", "mse_base": "À retravailler"}}
+    (tmp_path / "seance5" / "corriges" / "ex3_droite_plate.suivi").write_text(json.dumps(record))
+    said = student("ex3").run("bilan()")
+    assert "**Acquis** : `y_moy`" in said and "**À retravailler** : `mse_base`" in said
+
+
+def test_a_table_of_other_numbers_does_not_stay_on_screen(student):
+    awa, table = student("ex3"), mock.Mock()
+    awa.kernel.session.publish = lambda bundle, *_: table if "| 3 |" in bundle["text/plain"] else None
+    awa.run('tutor.table({"y": y})', "new_numbers()")
+    assert "Les nombres ont changé" in table.update.call_args[0][0]["text/markdown"]

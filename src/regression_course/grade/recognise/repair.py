@@ -76,13 +76,13 @@ class _Repair:
         elif not known.is_work:
             self._take_locked(cell, known, again, reworded=cell is not given)
         else:
-            if self._is_an_earlier_blank(given.source, known):
+            if self._is_as_handed_out(given.source, known):
                 known = msgspec.structs.replace(known, released=given.source)
             if not (again and squeezed(given.source) == squeezed(known.released)):
                 self.steps.append(Step(None if again else known, given.source, True))
 
-    def _is_an_earlier_blank(self, source: str, known: AnyCell) -> bool:
-        """The cell as an earlier build handed it out, with its comments in another language or wording."""
+    def _is_as_handed_out(self, source: str, known: AnyCell) -> bool:
+        """Whether it is as an earlier build had it, whose comments were in other words."""
         lines = {squeezed(line) for line in source.splitlines()}
         return (
             self.notebook.guided
@@ -95,7 +95,8 @@ class _Repair:
         if isinstance(known, Provided) and known.is_data and not again:
             self.repaired.data_seen = cell.source
         own = []
-        if squeezed(cell.source) != squeezed(known.released):
+        is_intact = squeezed(cell.source) == squeezed(known.released)
+        if not (is_intact or (known.is_code and self._is_as_handed_out(cell.source, known))):
             if not reworded:
                 self.notes.append(notice("edited", known.id))
             added = (
