@@ -67,6 +67,7 @@ def bare_kernel(scratch):
     client = NotebookClient(nbformat.v4.new_notebook(), km=manager, record_timing=False)
 
     def execute(source):
+        client.reset_execution_trackers()  # A cell may update what an earlier one, now gone, displayed.
         client.nb.cells = [nbformat.v4.new_code_cell(source)]
         return client.execute_cell(client.nb.cells[0], 0).outputs
 

@@ -5,7 +5,6 @@ import hashlib
 import io
 import json
 import mimetypes
-import sys
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
@@ -14,6 +13,7 @@ from pathlib import Path, PurePosixPath
 import nbformat
 from nbgrader.utils import compute_checksum
 
+from regression_language import students
 from regression_practice.exercise import KEY_FOLDER, Key
 from regression_tutor.personal import DATA_FOLDER
 
@@ -21,38 +21,37 @@ from ..disk import files
 from ..disk.files import MEGABYTE, NotebookJson
 from ..model.cells import Editable
 from ..model.packages import FOR_PRACTICE
-from ..running.syntax import imported_modules
-from . import links, toolbox_start
+from . import libraries, links, toolbox_start
 
 CELL_ID = "outils-du-cours"
 MOST_DATA = 5 * MEGABYTE  # Of the teacher's own files. Beyond that, editors are slow to open the notebook.
 
 # It leaves no name behind that a student could come to rely on, since the grader never runs it.
-# `grade/submitted.py` knows the cell of any build by its title, its function's name and its alphabet.
+# `grade/recognise/notebook_file.py` knows the cell of any build by its title, function and alphabet.
 _CELL = '''\
-# @title Outils du cours : exécutez cette cellule en premier, sans la modifier.
-def _outils_du_cours(paquet):
-    """Déballe le code qui lit vos réponses et trace les figures. Rien n'est téléchargé ni installé."""
+# @title {title}
+def _course_tools(packed_tools):
+    """{purpose}"""
     import base64, io, os, runpy, tempfile, zipfile, zlib
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         return
-    if False:  # Dans un navigateur, Python ne charge que les bibliothèques qu'une cellule nomme.
+    if False:  # {why_named}
         import {libraries}
     try:
-        contenu = zlib.decompress(base64.urlsafe_b64decode(paquet))
+        content = zlib.decompress(base64.urlsafe_b64decode(packed_tools))
     except (ValueError, zlib.error):
-        raise ValueError("Cette cellule a été modifiée : recopiez celle du notebook d'origine.") from None
-    dossier = tempfile.mkdtemp(prefix="outils-")
-    zipfile.ZipFile(io.BytesIO(contenu)).extractall(dossier)
-    runpy.run_path(os.path.join(dossier, "start.py"), run_name="toolbox")
-_outils_du_cours("{packed}")'''
+        raise ValueError({damaged!r}) from None
+    folder = tempfile.mkdtemp(prefix="tools-")
+    zipfile.ZipFile(io.BytesIO(content)).extractall(folder)
+    runpy.run_path(os.path.join(folder, "start.py"), run_name="toolbox")
+_course_tools("{packed}")'''
+# VS Code takes no folding from a file: it keeps its own record of what its user folded.
 _FOLDED: NotebookJson = {
-    "jupyter": {"source_hidden": True},  # JupyterLab and VS Code
+    "jupyter": {"source_hidden": True},  # JupyterLab
     "cellView": "form",  # Colab, which then shows the title alone
     "_kg_hide-input": True,  # Kaggle
-    "editable": False,
-    "deletable": False,
 }
+_APART: NotebookJson = {"editable": False, "deletable": False, "slideshow": {"slide_type": "skip"}}
 
 
 def _packed(carried: Mapping[str, bytes]) -> str:
@@ -85,20 +84,15 @@ def _teachers_files(extras: Mapping[str, bytes], code: str) -> dict[str, bytes]:
     return chosen
 
 
-def _imported(sources: Iterable[str]) -> set[str]:
-    return {module.partition(".")[0] for source in sources for module in imported_modules(source)}
-
-
-def _libraries(carried: Mapping[str, bytes]) -> list[str]:
-    """Those that the key's tests and the teacher's modules import, unseen by any cell."""
+def _libraries(carried: Mapping[str, bytes], code: list[str]) -> list[str]:
+    """Those that no cell imports in time: for the key's tests, the teacher's modules, or another library."""
     sources = []
     for name, content in carried.items():
         if name.startswith(f"{KEY_FOLDER}/"):
-            sources += [cell["source"] for cell in json.loads(content)["cells"]]
+            sources += libraries.needed_by_tests([cell["source"] for cell in json.loads(content)["cells"]])
         elif name.startswith(f"{toolbox_start.BESIDE}/") and name.endswith(".py"):
             sources.append(content.decode(errors="replace"))
-    others = _imported(sources) - sys.stdlib_module_names
-    return sorted({"numpy", *(name for name in others if not name.startswith(toolbox_start.PREFIX))})
+    return sorted({"numpy", *libraries.imported_by(sources), *libraries.implied_by([*code, *sources])})
 
 
 def _outline(content: bytes) -> bytes:
@@ -123,12 +117,24 @@ def _spell_out_links(cell: NotebookJson) -> None:
 
 
 def _with_toolbox(notebook: NotebookJson, carried: Mapping[str, bytes]) -> bytes:
-    source = _CELL.format(libraries=", ".join(_libraries(carried)), packed=_packed(carried))
-    toolbox = Editable(id=CELL_ID, source=source, released=source, metadata=_FOLDED)
+    source = _CELL.format(
+        title=students.gettext("Course tools: run this cell first, and do not change it."),
+        purpose=students.gettext(
+            "Unpacks the code that reads your answers and draws the figures. "
+            "Nothing is downloaded or installed."
+        ),
+        why_named=students.gettext("In a browser, Python loads only the libraries that a cell names."),
+        damaged=students.gettext("This cell was changed: copy it again from the original notebook."),
+        libraries=", ".join(_libraries(carried, list(_code(notebook).values()))),
+        packed=_packed(carried),
+    )
+    toolbox = Editable(id=CELL_ID, source=source, released=source, metadata=_FOLDED | _APART)
     cells = [{**cell, "source": "".join(cell["source"])} for cell in notebook["cells"]]
     for cell in cells:
         if cell["cell_type"] == "markdown":
             _spell_out_links(cell)
+        elif cell.get("metadata", {}).get("jupyter", {}).get("source_hidden"):
+            cell["metadata"] = _FOLDED | cell["metadata"]
     cells.insert(min(_code(notebook)), toolbox.as_json(source))
     return files.notebook_json(cells, notebook["metadata"])
 
@@ -141,7 +147,9 @@ def _leading_to_ours(folder: Mapping[str, bytes]) -> set[str]:
     """What a notebook imports when it needs our packages: one of them, or a teacher's module that does."""
     packages = {PurePosixPath(name).parts[0] for name in folder if _is_ours(name)}
     modules = (name for name in folder if name.endswith(".py") and not _is_ours(name))
-    leading = (name for name in modules if packages & _imported([folder[name].decode(errors="replace")]))
+    leading = (
+        name for name in modules if packages & libraries.top_modules([folder[name].decode(errors="replace")])
+    )
     return packages | {PurePosixPath(name).parts[0].removesuffix(".py") for name in leading}
 
 
@@ -150,7 +158,9 @@ def fold(folder: Mapping[str, bytes]) -> dict[str, bytes]:
     notebooks = {name: json.loads(content) for name, content in folder.items() if name.endswith(".ipynb")}
     ours = _leading_to_ours(folder)
     stems = [
-        name.removesuffix(".ipynb") for name in notebooks if _imported(_code(notebooks[name]).values()) & ours
+        name.removesuffix(".ipynb")
+        for name in notebooks
+        if libraries.top_modules(_code(notebooks[name]).values()) & ours
     ]
     kept = dict(folder)
 

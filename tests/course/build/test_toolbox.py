@@ -54,7 +54,9 @@ def test_graded_notebooks_run_alone_and_earn_their_marks(built, alone, tmp_path,
         points += sum(test.points for test in notebook.every(TestCell))
     regcourse(course, "grade", assignment)
     assert automatic(exported(course, assignment)["awa"]) == pytest.approx(points)
-    assert not [path for path in course.glob("autograded/awa/*/*.ipynb") if "_outils_du" in path.read_text()]
+    assert not [
+        path for path in course.glob("autograded/awa/*/*.ipynb") if "_course_tools" in path.read_text()
+    ]
 
 
 def test_a_personal_notebook_carries_its_own_numbers(course, alone, monkeypatch):
@@ -125,6 +127,12 @@ def test_the_same_sources_give_the_same_small_cell(small, course):
     assert len(ex4(course).cell(TOOLBOX)["source"]) < 80_000
 
 
+def test_every_folded_cell_is_folded_on_colab_too(small):
+    folded = [each for each in ex4(small).cells if each["metadata"].get("jupyter", {}).get("source_hidden")]
+    assert {TOOLBOX, "preparation", "tableau"} <= {each["id"] for each in folded}
+    assert {each["metadata"]["cellView"] for each in folded} == {"form"}
+
+
 def _cut(source):
     return source[:-20_000], source[-20_000:]
 
@@ -134,14 +142,19 @@ EDITS = {
     "windows line ends": lambda source: [source.replace("\n", "\r\n")],
     "code inside": lambda source: [source.replace("    import base64", SABOTAGE)],
     "another build": lambda source: [re.sub(r"(?m)^    (?!import).*\n", "", source).replace("Z", "Q")],
-    "renamed": lambda source: [source.replace("_outils_du_cours", "outils")],
+    "release 0.3": lambda source: [
+        source.replace("_course_tools", "_outils_du_cours").replace("packed_tools", "paquet")
+    ],
+    "in English": lambda source: [re.sub("@title .*", "@title Course tools: run this cell first.", source)],
+    "in a third language": lambda source: [re.sub("@title .*", "@title Herramientas del curso", source)],
+    "renamed": lambda source: [source.replace("_course_tools", "outils")],
     "no title": lambda source: [source.split("\n", 1)[1]],
     "commented out": lambda source: [re.sub("(?m)^", "# ", source)],
     "reformatted": lambda source: [re.sub(r'\("(\S{999,})"\)', r"(\n    '\1',\n)", source)],
     "blank lines": lambda source: [source.replace("\n", "\n\n")],
     "enter pressed": lambda source: ["\n".join(_cut(source))],
     "split": _cut,
-    "split in the function": lambda source: re.split("(?=    dossier = )", source),
+    "split in the function": lambda source: re.split("(?=    folder = )", source),
     "cut short": lambda source: [_cut(source)[0]],
     "pasted twice": lambda source: [f"{source}\n{source}"],
 }
@@ -192,7 +205,7 @@ def test_it_is_never_run_nor_taken_for_work_and_lines_added_to_it_count(course, 
     regcourse(course, "grade", "seance5")
     assert [automatic(row, "ex4") for row in exported(course).values()] == [FULL] * 5
     assert "locked cell" not in regcourse(course, "status", "seance5").text
-    assert not [path for path in course.glob("autograded/*/*/*.ipynb") if "paquet" in path.read_text()]
+    assert not [path for path in course.glob("autograded/*/*/*.ipynb") if "packed_tools" in path.read_text()]
 
     shutil.rmtree(course / "submitted")
     (course / "nbgrader_config.py").write_text('c.CourseDirectory.course_id = "regression"')

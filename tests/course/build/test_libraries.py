@@ -1,0 +1,99 @@
+"""In a browser, a notebook finds each library when it needs it, and not before."""
+
+import json
+import re
+import sys
+
+import local_pyodide
+import pytest
+from alone import TOOLBOX, solved
+from support import LESSONS, SOURCES, Copy, copied, regcourse, run
+
+from regression_course.build import libraries, pool
+
+LOCK = local_pyodide.INSTALLED / "node_modules" / "pyodide" / "pyodide-lock.json"
+needs_the_lock = pytest.mark.skipif(
+    not LOCK.is_file(), reason="`make test` installs Pyodide, where there is npm"
+)
+
+# As in Pyodide, a library can be imported only once a cell has named it, or one that needs it.
+AS_IN_PYODIDE = """
+import json, sys
+from IPython.core.interactiveshell import InteractiveShell
+cells, absent = json.load(open("steps.json")), set()
+class Absent:
+    def find_spec(self, name, *_):
+        if name in absent:
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Absent())
+for source, lacking in cells:
+    absent = set(lacking)
+    InteractiveShell.instance().run_cell(source).raise_error()
+"""
+
+
+def code_of(copy):
+    return [cell["source"] for cell in copy.cells if cell["cell_type"] == "code"]
+
+
+def test_an_example_is_not_needed_but_what_a_test_reads_is():
+    start, example = (
+        "import numpy as np\nexpect(a=1)",
+        "import numpy as np\nimport sklearn\nx = sklearn.fit()",
+    )
+    library, data = "from scipy import stats", "t = stats.t.ppf(0.975, 3)\nx = 2"
+    test = "mark('a', expected=np.sqrt(t * x))"
+    assert libraries.needed_by_tests([start, example, library, data, test]) == [start, library, data, test]
+
+
+@pytest.mark.parametrize("name", ["tp2", "tp3"])
+def test_a_frame_from_scikit_learn_needs_pandas(name):
+    (path,) = (path for path in SOURCES if path.name.startswith(name))
+    assert libraries.implied_by(code_of(Copy(path))) == {"pandas"}
+
+
+@needs_the_lock
+def test_pyodide_has_every_library_that_the_course_imports():
+    known = {
+        name for package in json.loads(LOCK.read_bytes())["packages"].values() for name in package["imports"]
+    }
+    for path in [*SOURCES, *LESSONS]:
+        beside = {module.stem for module in path.parent.glob("*.py")}
+        assert libraries.imported_by(code_of(Copy(path))) <= known | beside, path.name
+
+
+@pytest.fixture(scope="module")
+def with_practice(built, tmp_path_factory):
+    course, draw = copied(built, tmp_path_factory.mktemp("libraries")), pool.draw
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pool, "draw", lambda *arguments, **options: draw(*arguments, **options | {"size": 2}))
+        regcourse(course, "build", "--practice")
+    return course
+
+
+@pytest.mark.thorough
+@needs_the_lock
+@pytest.mark.parametrize(
+    ("edition", "path"),
+    [*(("release", path) for path in [*LESSONS, *SOURCES]), *(("practice", path) for path in SOURCES)],
+    ids=lambda each: getattr(each, "stem", each),
+)
+def test_each_notebook_runs_on_what_pyodide_has_loaded_so_far(with_practice, tmp_path, edition, path):
+    packages = json.loads(LOCK.read_bytes())["packages"]
+    providers = {name: key for key, package in packages.items() for name in package["imports"]}
+    absent = {"pandas", "scipy", "sklearn", "statsmodels"}
+
+    def load(package):
+        absent.difference_update(packages[package]["imports"])
+        for needed in packages[package]["depends"]:
+            load(needed.lower().replace("_", "-"))
+
+    copy, steps = solved(with_practice / edition / f"{path.parent.name}.zip", path), []
+    for source in code_of(copy):
+        for name in libraries.imported_by([source]) & providers.keys():
+            load(providers[name])
+        steps.append((source, sorted(absent)))
+    (tmp_path / "steps.json").write_text(json.dumps(steps))
+    run(tmp_path, sys.executable, "-c", AS_IN_PYODIDE)
+    if path in LESSONS:
+        assert not re.search(r"import .*(sklearn|statsmodels)", copy.cell(TOOLBOX)["source"])
