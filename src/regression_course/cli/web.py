@@ -61,13 +61,15 @@ def build_site(
 ) -> None:
     held, is_new = folders.held(course.root / writing.FOLDER), not writing.exists(course)
     names = _chosen(course, assignment, held)
-    writing.check(course, pyodide, names)
+    writing.check(course, names, pyodide)
     archives = dict(zip(names, build_release(course, names, personal, unconfined), strict=True))
     has_practice = {folder.assignment for folder in held if folder.is_practice}
     for name in names:
         if (with_practice or name in has_practice) and not holds_lessons(course, name):
             archives[f"{name}{folders.PRACTICE}"] = build_practice(course, name, unconfined)
-    _say_what_it_holds(course, writing.update(course, archives, pyodide, unconfined))
+    _say_what_it_holds(course, writing.write(course, archives, pyodide, unconfined))
+    for notebook, missing in lite.missing_libraries(course.root / writing.FOLDER).items():
+        say(f"Warning: {notebook} needs {', '.join(missing)}, which the site's Pyodide does not list.")
     if is_new and not assignment:
         say("To keep an assignment back: regcourse build ASSIGNMENT --web --remove")
     say("Try it with `regcourse lab --web`, then copy that folder to a web server.")

@@ -1,7 +1,10 @@
 // The bar under a notebook. A phone has no Shift + Enter.
 
 import graded from "./graded.js";
-import { FAILED, download } from "./work.js";
+import { gettext } from "./messages.js";
+import pyodide from "./pyodide.js";
+import { Runner } from "./running.js";
+import { ERASED, isSaved } from "./work.js";
 
 const path = new URLSearchParams(location.search).get("path") ?? "";
 const folder = path.split("/")[0];
@@ -10,7 +13,8 @@ const message = document.body.appendChild(document.createElement("p"));
 bar.id = "course-bar";
 message.id = "course-message";
 message.role = "status";
-message.onclick = () => message.replaceChildren();
+message.onclick = () => say("");
+const say = (text) => (message.textContent = text);
 
 function addButton(label, action) {
   const button = bar.appendChild(document.createElement("button"));
@@ -20,73 +24,150 @@ function addButton(label, action) {
 }
 
 const PAUSE_MS = 300; // Without a change, after which the notebook is saved.
-const pause = () => new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+const PROBE_MS = 3000; // Between two looks at the network, while Python starts.
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 const notebook = (async () => {
-  while (!window.jupyterapp?.shell.currentWidget?.context?.isReady) await pause();
+  while (!window.jupyterapp?.shell.currentWidget?.context?.isReady) await pause(PAUSE_MS);
   return window.jupyterapp.shell.currentWidget;
 })();
 
+// Saving
+
+let isErased = false;
+let wasSaved = false;
+
+function leaveErased() {
+  isErased = true;
+  const model = window.jupyterapp?.shell.currentWidget?.context?.model;
+  if (model) model.dirty = false; // Or the browser would ask before leaving.
+  location.replace("../index.html");
+}
+const erasures = new BroadcastChannel(ERASED);
+erasures.onmessage = leaveErased;
+
+// A tab that slept through the erasure heard nothing, but finds its notebook gone.
+async function saveUnlessErased() {
+  const { context } = await notebook;
+  if (isErased || (wasSaved && !(await isSaved(context.path)))) return leaveErased();
+  await context.save();
+  wasSaved = await isSaved(context.path);
+}
+
 // One after the other: two at once would look like a change from another tab.
 let saving = Promise.resolve();
-const save = () => (saving = saving.catch(() => {}).then(async () => (await notebook).context.save()));
+const save = () => (saving = saving.catch(() => {}).then(saveUnlessErased));
 
 // Jupyter's own autosave is slow, and misses what is typed while it writes. A phone closes a tab without asking.
-notebook.then(({ context }) => {
+notebook.then(async ({ context }) => {
   let timer;
   context.model.contentChanged.connect(() => {
     clearTimeout(timer);
     timer = setTimeout(save, PAUSE_MS);
   });
+  wasSaved ||= await isSaved(context.path);
 });
 
-const STARTING = "Python démarre… La première fois, cela peut prendre quelques minutes.";
-let started = false;
-
-async function goHome() {
+async function leaveFor(page) {
   if (window.jupyterapp?.shell.currentWidget?.context?.model.dirty) await save();
-  location.assign("../index.html");
+  if (!isErased) location.assign(`../${page}`);
 }
 
 // A phone keeps old tabs, and two on one notebook would overwrite each other's answers.
 const tabs = new BroadcastChannel(`${location.pathname}:${path}`);
-tabs.onmessage = goHome;
+tabs.onmessage = () => leaveFor("index.html");
 tabs.postMessage("opened");
 
-// After a reload the outputs are still there, but Python has forgotten the cells that gave them.
-let caughtUp;
-notebook.then(({ sessionContext }) =>
-  sessionContext.statusChanged.connect((_, status) => {
-    if (status.endsWith("restarting")) caughtUp = undefined;
-  }),
-);
-const execute = (command) => window.jupyterapp.commands.execute(`notebook:${command}`);
+// Running
 
-async function runCell() {
-  await (caughtUp ??= execute("run-all-above").catch(() => {}));
-  await execute("run-cell-and-select-next");
+const published = fetch(`../files/${path.split("/").map(encodeURIComponent).join("/")}`)
+  .then((response) => response.json())
+  .catch(() => ({ cells: [] }));
+const runner = notebook.then((panel) => new Runner(panel, published));
+runner.then((each) => each.restoreFigures());
+
+async function pythonAnswers() {
+  const { sessionContext } = await notebook;
+  await sessionContext.ready;
+  await sessionContext.session.kernel.requestExecute({ code: "", silent: true }).done;
+  return true;
 }
 
-const runAll = () => (caughtUp = execute("run-all-cells"));
+const isReachable = () =>
+  fetch(new URL(pyodide, import.meta.url), { method: "HEAD", cache: "no-store" }).then(Boolean, () => false);
 
-// Before there is a kernel, Jupyter would skip the cells without a word.
-const run = (action) => async () => {
-  if (!started) message.textContent = STARTING;
-  const session = (await notebook).sessionContext;
-  await session.ready;
-  await action();
-  started ||= session.session?.kernel?.status === "idle";
-  if (message.textContent === STARTING) message.replaceChildren();
-};
+// When one of its downloads fails, JupyterLite waits for ever and says nothing. So we watch the network.
+let isStarted = false;
+let wasCut = false;
+let isWaiting = false;
+const sayCut = () =>
+  say(gettext("No connection: Python could not start. Your answers are saved. Run again once you are back online."));
+addEventListener("offline", () => (wasCut = true));
+const started = pythonAnswers().then(() => (isStarted = true), () => new Promise(() => {}));
+(async () => {
+  while (!isStarted) {
+    if (!(await isReachable())) wasCut = true;
+    if (wasCut && isWaiting && !isStarted) sayCut();
+    await pause(PROBE_MS);
+  }
+})();
 
-addButton("Accueil", goHome);
-addButton("Exécuter", run(runCell));
-addButton("Tout exécuter", run(runAll));
+// Loading the page again is the only way to end a start that hangs, or a loop that has no end.
+async function startAgain() {
+  await save();
+  if (await isReachable()) location.reload();
+  else sayCut();
+}
+
+let queue = Promise.resolve();
+let pending = 0;
+
+async function runNow(last, everything) {
+  await started;
+  isWaiting = false;
+  say("");
+  const [failed] = await (await runner).runDownTo(last, everything);
+  if (!failed || (failed === last && !everything)) return;
+  say(gettext("A cell failed: read the error under it. The other cells were run."));
+  if (everything) failed.node.scrollIntoView({ block: "center" });
+}
+
+async function run(everything, movesOn) {
+  if (!isStarted && wasCut) return startAgain();
+  if (!isStarted) say(gettext("Python is starting… The first time, this may take a few minutes."));
+  isWaiting = !isStarted;
+  const { content } = await notebook;
+  const last = everything ? content.widgets.at(-1) : content.activeCell;
+  for (const cell of everything ? content.widgets : [last]) if (cell.model.type === "markdown") cell.rendered = true;
+  content.mode = "command";
+  if (movesOn) window.jupyterapp.commands.execute("notebook:move-cursor-down");
+  pending++;
+  stopButton.hidden = false;
+  queue = queue.then(() => runNow(last, everything)).catch(console.error);
+  await queue;
+  stopButton.hidden = --pending === 0;
+}
+
+notebook.then(({ content }) => {
+  if (!content.widgets) return;
+  const { commands } = window.jupyterapp;
+  commands.addCommand("course:run", { execute: ({ movesOn }) => void run(false, movesOn) });
+  // These selectors outrank those of Jupyter's own keys.
+  for (const selector of ["#main .jp-Notebook", "#main .jp-Notebook .jp-Cell"]) {
+    commands.addKeyBinding({ command: "course:run", keys: ["Shift Enter"], selector, args: { movesOn: true } });
+    commands.addKeyBinding({ command: "course:run", keys: ["Accel Enter"], selector });
+  }
+});
+
+addButton(gettext("Home"), () => leaveFor("index.html"));
+addButton(gettext("Run"), () => run(false, true));
+addButton(gettext("Run all"), () => run(true, false));
 if (graded.includes(folder)) {
-  const handIn = addButton("Télécharger pour rendre", async () => {
-    message.textContent = await save().then(() => download(folder)).catch(() => FAILED);
-  });
-  handIn.className = "hand-in";
+  const handIn = () => leaveFor(`${encodeURIComponent(folder)}/hand-in.html`);
+  addButton(gettext("Download to hand in"), handIn).className = "hand-in";
 }
+const stopButton = addButton(gettext("Stop"), startAgain);
+stopButton.className = "stop";
+stopButton.hidden = true;
 
 navigator.storage?.persist?.(); // Or the browser may clear the work when it is short of room.

@@ -16,6 +16,7 @@ from jupyter_core.paths import jupyter_path
 
 from ...disk import files
 from ...model.errors import CourseError
+from .. import libraries
 from ..jupyter_locale import jupyter_locale
 from .folders import FILES
 
@@ -29,8 +30,13 @@ _PRELOADED = ("numpy", "matplotlib")
 # The kernel and the sliders need these, which Pyodide lacks. The site has them, so that no index is asked.
 _WHEELS = ("comm", "ipywidgets")
 _ROOT_FROM_KERNEL = "../../../.."  # Its worker runs in the `static` folder of its extension.
+# A finger slips onto the scissors, and the bar does the running.
+_HIDDEN_BUTTONS = ("cut", "copy", "paste", "run", "interrupt", "restart-and-run")
 _SETTINGS = {
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},  # bar.js saves at each change.
+    "@jupyterlab/notebook-extension:panel": {
+        "toolbar": [{"name": name, "disabled": True} for name in _HIDDEN_BUTTONS]
+    },
     "@jupyterlab/notebook-extension:tracker": {
         "autoStartDefaultKernel": True,
         "codeCellConfig": {"lineWrap": True},
@@ -41,7 +47,6 @@ _SETTINGS = {
 _DISABLED = ["@jupyterlab/cell-toolbar-extension"]
 _MADE_FROM = "regcourseMadeFrom"  # In the settings: the application is written again when this changes.
 _LISTING = "all.json"
-_BAR = '<link rel="stylesheet" href="../bar.css"><script type="module" src="../bar.js"></script></head>'
 
 
 def check(pyodide: Path | None) -> None:
@@ -93,8 +98,8 @@ def _build(project: Path) -> Path:
     done = subprocess.run(command, cwd=project, capture_output=True, text=True, errors="replace")
     if done.returncode:
         raise CourseError(f"JupyterLite failed:\n{done.stderr.strip() or done.stdout.strip()}")
-    notebooks = application / "notebooks" / "index.html"
-    files.write(notebooks, notebooks.read_text("utf-8").replace("</head>", _BAR))
+    # A site has one service worker. The pages' takes this name, and loads JupyterLite's.
+    shutil.copy(application / "service-worker.js", application / "lite-worker.js")
     return application
 
 
@@ -117,6 +122,34 @@ def _copy_pyodide(distribution: Path, copy: Path) -> None:
         shutil.copytree(distribution, copy)
 
 
+def pyodide_address(site: Path) -> str:
+    from jupyterlite_pyodide_kernel.constants import PYODIDE_CDN_URL  # type: ignore[import-untyped]
+
+    return (
+        f"./{PYODIDE.as_posix()}/pyodide.mjs"
+        if (site / PYODIDE).is_dir()
+        else f"{PYODIDE_CDN_URL}/pyodide.mjs"
+    )
+
+
+def missing_libraries(site: Path) -> dict[str, list[str]]:
+    """By notebook, what it imports and the site's own Pyodide does not have."""
+    lock = site / PYODIDE / "pyodide-lock.json"
+    if not lock.is_file():
+        return {}
+    known = {
+        name for package in json.loads(lock.read_bytes())["packages"].values() for name in package["imports"]
+    }
+    missing = {}
+    for path in sorted(site.glob(f"{FILES}/*/*.ipynb")):
+        cells = json.loads(path.read_bytes())["cells"]
+        code = ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+        beside = {file.stem for file in path.parent.iterdir()}
+        if names := libraries.imported_by(code) - known - beside - set(_WHEELS):
+            missing[f"{path.parent.name}/{path.name}"] = sorted(names)
+    return missing
+
+
 def install(site: Path, pyodide: Path | None) -> None:
     """The site keeps the copy of Pyodide that it has."""
     path, made_from = site / CONFIG, _made_from()
@@ -134,10 +167,8 @@ def install(site: Path, pyodide: Path | None) -> None:
     kernel["loadPyodideOptions"] = {
         "packages": [*_PRELOADED, *(_write_wheel(name, site) for name in _WHEELS)]
     }
-    kernel.pop("pyodideUrl", None)
+    kernel["pyodideUrl"] = pyodide_address(site)
     kernel["disablePyPIFallback"] = (site / PYODIDE).is_dir()
-    if (site / PYODIDE).is_dir():
-        kernel["pyodideUrl"] = f"./{PYODIDE.as_posix()}/pyodide.mjs"
     files.write(path, json.dumps(stored, indent=1))
 
 

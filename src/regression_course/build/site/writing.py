@@ -4,7 +4,6 @@ import json
 import zipfile
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from types import SimpleNamespace
 
 from ...disk import files
 from ...model.course import Course
@@ -12,12 +11,13 @@ from ...model.errors import CourseError
 from ...model.master import holds_lessons, read_source
 from ...views.markup import TEMPLATES
 from .. import links
-from . import folders, lite
+from . import folders, lite, scripts
 from .folders import FILES, GRADED, PRACTICE, SiteFolder
 
 FOLDER = "site"
+_TAKEN = (*lite.OWN_FOLDERS, "pages")
 _HERE = Path(__file__).parent
-_ASSETS = ("work.js", "home.js", "bar.js", "bar.css")
+_ASSETS = ("home.js",)
 
 
 def _with_links(content: bytes, released: Path) -> bytes:
@@ -45,14 +45,14 @@ def exists(course: Course) -> bool:
     return (course.root / FOLDER / lite.CONFIG).is_file()
 
 
-def check(course: Course, pyodide: Path | None, assignments: Iterable[str] = ()) -> None:
-    """What would stop `update`, said before anything is built."""
+def check(course: Course, assignments: Iterable[str], pyodide: Path | None) -> None:
+    """What would stop `write`, said before anything is built."""
     lite.check(pyodide)
     site = course.root / FOLDER
     if not exists(course) and any(path.name not in (".git", ".github", "CNAME") for path in site.glob("*")):
         raise CourseError(f"{site} holds something other than the course's site. Move it away first.")
     for name in assignments:
-        if name.lower() in lite.OWN_FOLDERS or name.endswith(PRACTICE):
+        if name.lower() in _TAKEN or name.endswith(PRACTICE):
             raise CourseError(f"The site has its own use for a folder called {name}: rename the assignment.")
 
 
@@ -64,6 +64,7 @@ def _finish(
     files.write(site / ".nojekyll", "")  # GitHub Pages would leave out the files that start with `_`.
     for name in _ASSETS:
         files.write(site / name, (_HERE / name).read_bytes())
+    scripts.write(site)
     lite.list_contents(site)
     held = folders.held(site)
     page = TEMPLATES.from_string((_HERE / "index.html").read_text("utf-8"))
@@ -75,7 +76,7 @@ def _finish(
     return held
 
 
-def update(
+def write(
     course: Course, archives: Mapping[str, Path], pyodide: Path | None, unconfined: bool
 ) -> list[SiteFolder]:
     """`archives` are by their folder on the site. Its other folders stay as they are."""
@@ -94,19 +95,10 @@ def remove(course: Course, names: Collection[str]) -> list[SiteFolder]:
     site = course.root / FOLDER
     for name in names:
         # An older site may hold an assignment that is named like one of JupyterLite's folders.
-        for folder in [site / FILES / name] + [site / name] * (name.lower() not in lite.OWN_FOLDERS):
+        for folder in [site / FILES / name] + [site / name] * (name.lower() not in _TAKEN):
             files.remove_folder(folder)
             if folder.exists():
                 raise CourseError(f"{folder} could not be deleted, and is still on the site.")
+    lite.check(None)
+    lite.install(site, None)  # An earlier version may have written the site.
     return _finish(course, [folder.name for folder in folders.held(site) if folder.is_graded], (), False)
-
-
-def write(
-    course: Course, handouts: list[Path], practice: list[Path], pyodide: Path | None, adding: bool
-) -> list[SimpleNamespace]:
-    """Until the `build` command calls cli/web.py."""
-    archives = {path.stem: path for path in handouts} | {path.stem + PRACTICE: path for path in practice}
-    held = update(course, archives, pyodide, False)
-    return [
-        SimpleNamespace(folder=one.name, name=one.assignment, is_practice=one.is_practice) for one in held
-    ]

@@ -1,0 +1,120 @@
+"""Runs in the browser, for a page: the handout's cells down to the student's function, then its check.
+
+Our packages come from the notebook's toolbox, so they are imported only once that cell has run.
+"""
+
+import ast
+import importlib.util
+import json
+import os
+import re
+import tempfile
+import traceback
+from pathlib import PurePosixPath
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+
+LONGEST_TEXT = 4000  # Characters of what the function prints.
+
+
+class _Shell(InteractiveShell):
+    def showtraceback(self, *_arguments: Any, **_options: Any) -> None:
+        print(traceback.format_exc(limit=0).splitlines()[-1])
+
+    showsyntaxerror = showtraceback
+
+
+def _words(source: str) -> set[str]:
+    return set(re.findall(r"\w+", source))
+
+
+def _statements(source: str) -> list[ast.stmt]:
+    try:
+        return ast.parse(source).body
+    except (SyntaxError, ValueError):
+        return []
+
+
+def _absent_libraries(sources: list[str]) -> set[str]:
+    found = re.findall(r"(?m)^\s*(?:from +(\w+)[\w.]* +import|import +([\w., ]+))", "\n".join(sources))
+    names = {
+        name.split()[0].split(".")[0] for match in found for name in "".join(match).split(",") if name.strip()
+    }
+    return {name for name in names if name and not importlib.util.find_spec(name)}
+
+
+def _run_provided(source: str, namespace: dict[str, Any], lost: set[str]) -> None:
+    """A function seldom needs the statement's heavy libraries. The names that do need them go into `lost`."""
+    from regression_tutor.reader.statements import bound_names
+
+    for statement in _statements(source):
+        try:
+            exec(compile(ast.Module([statement], []), "<cell>", "exec"), namespace)
+            is_sound = not lost & _words(ast.unparse(statement))
+        except Exception:
+            is_sound = False
+        if not is_sound:
+            lost.update(bound_names(statement))
+
+
+def _checked(name: str, exercise: Any) -> tuple[str, str]:
+    """The answer's state, and what the notebook's check says of it."""
+    if exercise:
+        from regression_practice.commands import verdict_words
+
+        marked = exercise.mark((name,))[name]
+        return marked.verdict.status, " ".join(verdict_words(marked)).strip()
+    from regression_tutor import check
+    from regression_tutor.session import current
+
+    current().shows = True
+    with capture_output() as shown:
+        check(name)
+    return current().read(name).state, "\n".join(output.data["text/plain"] for output in shown.outputs)
+
+
+def _attempt(stem: str, cells: dict[str, str], request: dict[str, Any]) -> dict[str, Any]:
+    name, typed = request["name"], request["cells"]
+    defining = (id for id, source in cells.items() if re.search(rf"(?m)^(def +{name}\b|{name} *=)", source))
+    own = next(defining, list(cells)[-1])
+    toolbox, *others = list(cells)[: list(cells).index(own) + 1]
+    shell: Any = _Shell.instance()
+    shell.reset()
+    exec(cells[toolbox], {})
+    from regression_tutor.session import current
+
+    sources = [typed.get(id, cells[id]) for id in [toolbox, *others]]
+    absent = sorted(_absent_libraries(sources).difference(request["loaded"]))
+    exercise = None
+    if "import regression_practice" in "".join(cells.values()):
+        from regression_practice.exercise import Exercise
+
+        if absent and _absent_libraries([cells[toolbox]]) & set(absent):  # The hidden tests need them.
+            return {"libraries": absent}
+        exercise = Exercise(stem)
+        exercise.move_to(request["numbers"])
+    current().shows, current().forms, lost, printed = False, {}, set[str](), ""
+    for id in others:
+        with capture_output() as output:
+            if id in typed:
+                shell.run_cell(typed[id])
+            else:
+                _run_provided(cells[id], shell.user_ns, lost)
+        printed = output.stdout + output.stderr
+    function = typed.get(own, "")
+    if absent and (
+        name not in current().forms or lost & _words(function) or _absent_libraries([function]) & set(absent)
+    ):
+        return {"libraries": absent}
+    state, words = _checked(name, exercise)
+    return {"state": state, "text": f"{printed[:LONGEST_TEXT].rstrip()}\n{words}".strip()}
+
+
+def attempt(path: str, notebook: str, request: str) -> str:
+    """Gives JSON: the `state` and the `text` to show, or the `libraries` to load before another attempt."""
+    stored = json.loads(notebook)["cells"]
+    cells = {cell["id"]: "".join(cell["source"]) for cell in stored if cell["cell_type"] == "code"}
+    os.chdir(tempfile.mkdtemp())  # Another exercise may have a data file of the same name.
+    return json.dumps(_attempt(PurePosixPath(path).stem, cells, json.loads(request)))
