@@ -3,6 +3,8 @@ from filelock import FileLock
 from pseudo_language import pseudo_language  # noqa: F401
 from support import copied, regcourse, source_of
 
+import regression_language as language
+
 STARTS_PROCESSES = (
     "course",
     "build",
@@ -61,6 +63,13 @@ def small(tmp_path_factory):
 @pytest.fixture
 def course(small, tmp_path):
     return copied(small, tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def usual_languages():
+    """A command that runs in this process leaves its course's languages behind."""
+    yield
+    language.students.usual_language, language.staff.usual_language = language.UNLESS_SET, language.ORIGINAL
 
 
 def pytest_collection_modifyitems(items):
