@@ -210,6 +210,7 @@ def test_the_command_says_what_to_set_and_what_is_lost(sheets):
     assert re.search(r"6 +a random question from the category ex4_equation_normale", said)
     assert "42  in all" in said and "Points left out: 16." in said
     assert "ex4_equation_normale: droite, ajuster" in said and "cannot carry a mistake" in said
+    assert re.search("numbers of the graded handout: ex1_predire, .*ex7_ridge_lasso", said)
 
 
 def test_each_version_is_marked_on_the_numbers_that_it_shows_and_an_essay_shows_none(small, tmp_path):
@@ -220,7 +221,7 @@ def test_each_version_is_marked_on_the_numbers_that_it_shows_and_an_essay_shows_
         work = [x.mean(), y.mean(), *dx, *dy, *(dx * dy), *(dx * dx), dx @ dy, dx @ dx, *np.polyfit(x, y, 1)]
         assert cloze.share([f"{value:.2f}".replace(".", ",") for value in work]) == 1
         stays.add(tuple(y))
-    assert len(stays) == 3
+    assert len(stays) == 3 and "graded handout" not in quiz.said
     (essay,) = quiz.essays("ex2")
     assert not essay.page("table") and "Justifiez" in essay.text and not quiz.clozes(essay.category[-8:])
     marker = essay.element.findtext("graderinfo/text")

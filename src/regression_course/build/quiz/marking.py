@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from regression_marking.carrying import outcomes
+from regression_marking.kinds import kind_of
 from regression_marking.question import Earlier, Marked, Question
 
 from ...model.errors import CellError
@@ -57,7 +58,7 @@ def ask(version: Variant) -> dict[str, Asked]:
         for question in (each for each in version.questions(cell) if each.points):
             try:
                 with contextlib.suppress(Unmarkable):
-                    if gaps := [gap(field) for field in question.kind.fields(question, earlier)]:
+                    if gaps := [gap(field) for field in kind_of(question.form).fields(question, earlier)]:
                         asked[question.name] = Asked(question, gaps)
             except Exception as error:  # The judge may be the teacher's own.
                 problem = f"judging {question.name} fails on a value that a student may type: {error!r}"

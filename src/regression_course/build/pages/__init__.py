@@ -1,0 +1,1 @@
+"""The plain pages of the site: one for each lesson and each exercise that is worked by hand."""
