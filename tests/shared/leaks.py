@@ -1,5 +1,6 @@
 """What a graded handout must not hold, found from the source notebooks."""
 
+import html
 import json
 import re
 
@@ -9,14 +10,17 @@ from alone import opened_out
 from nbgrader.utils import compute_checksum
 from support import prepared
 
+from regression_course.build.pages import markup
 from regression_course.model.cells import AnswerCell
 from regression_tutor.text import french
+
+_TEXTS = (".html", ".json", ".svg")
 
 
 def assert_no_leak(course, assignment, handout):
     """`handout` is the content of the release or its zip, by file name."""
     handout = opened_out(handout)
-    assert "regression_tutor/check.py" in handout
+    assert "regression_tutor/checking.py" in handout
     assert not [name for name in handout if re.search("helpers|practice|corrige", name)]
     for name, content in handout.items():
         assert not re.search(rb"regression_helpers|BEGIN (SOLUTION|HIDDEN)|def draw\(rng", content), name
@@ -91,3 +95,32 @@ def _strings(value):
             yield from _strings(item)
     elif isinstance(value, dict):
         yield from _strings([item for key, item in value.items() if key != "image/png"])
+
+
+def assert_pages_leak_nothing(site, exercises, folders):
+    """`folders` are the graded ones. The scripts, the first page and the lessons' pages are searched too."""
+    shared = [site / "index.html", *site.glob("*.js"), *site.glob("pages/*.js")]
+    graded = [path for folder in folders for path in (site / folder).rglob("*") if path.suffix in _TEXTS]
+    for path in (path for path in graded if path.suffix != ".svg"):
+        assert set(re.findall(r'"tables": ?(..)', path.read_text("utf-8"))) <= {"{}"}, path
+        assert not re.search("regression_helpers|BEGIN (SOLUTION|HIDDEN)", path.read_text("utf-8")), path
+    texts = {path: _read(path) for path in [*shared, *graded, *site.glob("cours/*.html")]}
+    for exercise in exercises:
+        source, solved = prepared(exercise)
+        for secret in _secrets(source.notebook, solved):
+            is_number = re.fullmatch(r"[\d.,{}]+", secret)
+            wanted = _squeezed(secret if is_number else re.sub("<.*?>", "", markup.block(secret)))
+            # Another page, or a figure's coordinates, may hold a number by chance.
+            own = [path for path in texts if exercise.stem in str(path) and path.suffix != ".svg"]
+            where = [path.name for path in (own if is_number else texts) if wanted in texts[path]]
+            assert not where or len(wanted) < 5, f"{where} give away {secret!r} of {exercise.name}"
+
+
+def _squeezed(text):
+    return "".join(html.unescape(text).split())
+
+
+def _read(path):
+    """Its words, wherever they stand: in the markup, in a script, or in JSON."""
+    text = re.sub(r"\\u(\w{4})", lambda code: chr(int(code[1], 16)), path.read_text("utf-8"))
+    return _squeezed(re.sub(r"</?(?!img|input)\w+\b[^<>]*>", "", text))
