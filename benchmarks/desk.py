@@ -109,7 +109,7 @@ def measure(folder: Path) -> None:
     with review_page(folder, ASSIGNMENT) as open_page:
         openings = [open_page() for _ in range(OPENINGS)]
         page = openings[-1][0]
-        print(f"{STUDENTS} students, {page.inner_text('#progress-text')}")
+        print(f"{STUDENTS} students, {page.inner_text('#progress-text').splitlines()[0]}")
         print(f"the page opens in {', then '.join(f'{seconds:.2f} s' for _, seconds in openings)}")
         saves = [page.evaluate(TIMED_SAVE) for _ in range(SAVES)]
         print(f"a screen saves in {statistics.median(saves):.0f} ms as a median, {max(saves):.0f} ms at most")

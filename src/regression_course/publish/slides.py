@@ -91,6 +91,7 @@ def write_slides(course: Course, assignment: str, force: bool = False) -> Path:
                 variant.solved.marked[item.name].question,
             )
             slides.append(Slide(notebook.title, list(shown), question, slip, count / len(item.shares)))
+    slides.sort(key=lambda slide: -slide.share)
     page = TEMPLATES.get_template("slides.html").render(
         _=students.gettext, language=students.language, assignment=assignment, slides=slides
     )

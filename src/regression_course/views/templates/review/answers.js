@@ -103,9 +103,9 @@ function drawNotices(answers) {
     isTaken(question, answers) && gettext("A colleague has this answer on screen too."),
     isOvertaken && gettext("A colleague has just saved: {theirs}.", { theirs: marksInWords(answers.members) }),
     answers.is_alone ? gettext("Decided for this student alone: a mark for all leaves it out.")
-      : leftOut.has(answers) && !question.is_optional && gettext("Marked before: a mark for all leaves it out."),
+      : leftOut.has(answers) && !question.is_optional && scores.length === 1 && gettext("Marked before: a mark for all leaves it out."),
     answers.earlier.length && scores.includes(null) && gettext("Changed since it was marked {marks}.", { marks: either(new Set(answers.earlier)) }),
-    scores.length > 1 && gettext("Some of these copies already have {marks}: a mark here goes to all of them.", { marks: either(scores.filter((score) => score !== null)) }),
+    scores.length > 1 && gettext("Some of these copies already have {marks}. Mark this answer by itself: all of them will get that mark.", { marks: either(scores.filter((score) => score !== null)) }),
   ].filter(Boolean).join(" ")];
 }
 

@@ -36,7 +36,7 @@ function drawProgress() {
   const all = sum((asked) => asked.count), done = sum((asked) => doneBy.get(asked));
   Object.assign($("progress"), { max: all || 1, value: done });
   const others = colleagues.length && ngettext("{count} colleague marking", "{count} colleagues marking", colleagues.length);
-  $("progress-text").textContent = [gettext("{done} / {all} different answers marked", { done, all }), others].filter(Boolean).join(" · ");
+  $("progress-text").textContent = [gettext("{done} / {all} different answers marked", { done, all }), others].filter(Boolean).join("\n");
 }
 
 function learn(act, asked, { student, fingerprint, score, comment, ticks }) {
