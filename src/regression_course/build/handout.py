@@ -16,11 +16,9 @@ from ..model.cells import Provided
 from ..model.course import by_number
 from ..model.notebook import Notebook
 from ..running.syntax import only_displays
-from . import toolbox
+from . import guide, toolbox
 from .prepare import stamp
 from .rehearsal import Rehearsal
-
-GUIDE = "LISEZ-MOI.md"
 
 
 class Checked(NamedTuple):
@@ -32,7 +30,7 @@ class Checked(NamedTuple):
 
 
 def common_files(packages: Iterable[str]) -> dict[str, bytes]:
-    found = {GUIDE: Path(__file__).with_name(GUIDE).read_bytes()}
+    found = guide.files()
     for package in packages:
         folder = Path(str(importlib.resources.files(package)))
         catalogues = folder.glob(f"{CATALOGUES.name}/{students.language}.*mo")
