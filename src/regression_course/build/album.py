@@ -1,3 +1,0 @@
-from .picture_store import PictureStore
-
-Album = PictureStore
