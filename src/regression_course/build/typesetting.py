@@ -145,6 +145,8 @@ def _as_typst(blocks: list[str]) -> str:
     distinct = list(dict.fromkeys(blocks))
     # Typst would set a decimal comma as punctuation, so the style sheet swaps it in for a point.
     text = re.sub(r"(\d+)\{,\}(\d+)", r"\1.\2", f"\n\n{block(_BETWEEN_BLOCKS)}\n\n".join(distinct))
+    # It would also space these bars as a relation.
+    text = re.sub(r"\\lvert\b([^$|]+?)\\rvert\b", r"\\left|\1\\right|", text)
     dialect = "markdown-smart-auto_identifiers-citations-yaml_metadata_block"
     body = pypandoc.convert_text(text, "typst", dialect, ["--wrap=none", "--columns=9999"])
     converted = dict(zip(distinct, body.split(_BETWEEN_BLOCKS), strict=True))

@@ -9,7 +9,7 @@ from regression_tutor.text import points
 
 from ...model.cores import worker_count
 from ...views.progress import track
-from ..typesetting import back_to_back, block, call, credits_of, joined, pdf, sheet
+from ..typesetting import back_to_back, block, call, joined, pdf, sheet
 from .setting import SetExam
 from .writing import Exercise
 
@@ -48,10 +48,10 @@ def _key(setting: SetExam, number: int) -> list[str]:
         "✗ marks a known slip. A mistake costs once: a later answer that follows from it earns its points."
     )
     blocks = [each for own in _version(setting, number, True) for each in own]
-    cells = (cell for exercise in setting.exercises for cell in exercise.versions[0].solved.notebook.cells)
+    credits = dict.fromkeys(credit for exercise in setting.exercises for credit in exercise.credits)
     return sheet(
         staff.gettext("{title} · answer key", title=setting.exam.title),
-        [block("#set text(9pt)"), call("omitted", advice), *blocks, *credits_of(cells)],
+        [block("#set text(9pt)"), call("omitted", advice), *blocks, *credits],
         version=staff.gettext("version {number}", number=number) if setting.numbers.versions > 1 else "",
     )
 

@@ -1,6 +1,7 @@
 """An exam's own numbers: none that another edition has had."""
 
 import contextlib
+import dataclasses
 import itertools
 from collections.abc import Iterator
 
@@ -9,7 +10,7 @@ from regression_tutor.values import encode
 
 from ...model.errors import CourseError
 from ...model.master import Master
-from ...model.notebook import DataSet
+from ...model.notebook import DataSet, Notebook
 from ...running.syntax import names_bound_in
 from .. import issued, pool
 from ..issued import fingerprint
@@ -24,7 +25,11 @@ EDITIONS = {"personal": pool.POOL_SIZE, "practice": pool.POOL_SIZE, "paper": 100
 class Drawing:
     """For one exercise of one exam."""
 
-    def __init__(self, source: Source, rehearser: Rehearser, sheet: Rehearsal, exam: str) -> None:
+    def __init__(
+        self, source: Source, rehearser: Rehearser, sheet: Rehearsal, exam: str, asked: Notebook
+    ) -> None:
+        """`asked` is as much of the notebook as the exam needs to have rehearsed."""
+        self._asked = dataclasses.replace(source, notebook=asked)
         self._source, self._rehearser, self._sheet, self._exam = source, rehearser, sheet, exam
         self.is_narrow = False  # It had to take sets that other editions would have drawn.
 
@@ -49,7 +54,8 @@ class Drawing:
             yield from seen
 
     def _usable(self, edition: str, avoided: set[str], count: int) -> pool.Pool:
-        found = pool.usable(self._source, self._rehearser, self._sheet, edition, avoided)
+        source = self._source if edition in EDITIONS else self._asked
+        found = pool.usable(source, self._rehearser, self._sheet, edition, avoided)
         return list(itertools.islice(found, count))
 
     def _taken(self) -> Iterator[str]:
@@ -72,7 +78,7 @@ class Drawing:
         names = set(names_bound_in(data_cell.source)) if data_cell else set()
         if printed and names != printed[0].keys():
             raise CourseError(f"its data are no longer named {', '.join(printed[0])}.")
-        return pool.check_handed_out(self._source, self._rehearser, printed)
+        return pool.check_handed_out(self._asked, self._rehearser, printed)
 
     def versions(self, printed: list[DataSet], count: int) -> pool.Pool:
         """Those that were printed, then new ones. If the rule runs short, versions share sets."""

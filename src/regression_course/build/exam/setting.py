@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from ...model import formats
-from ...model.cells import Cell, TestCell
+from ...model.cells import TestCell
 from ...model.course import Course
 from ...model.master import Master
-from ...model.notebook import DataSet
+from ...model.notebook import DataSet, Notebook
 from ...running.syntax import names_bound_in, only_displays
 from ...views.progress import track
 from ..clearing import Clearing
@@ -17,12 +17,12 @@ from ..issued import ExamNumbers, fingerprint
 from ..prepare import prepare
 from ..rehearsal import Rehearsal, Rehearser, rehearsing
 from ..source import Source
-from ..typesetting import CellWriter
+from ..typesetting import CellWriter, credits_of
 from ..versions import Variant
 from . import scaling
 from .exam_file import Entry, Exam
 from .numbers import Drawing
-from .selection import select
+from .selection import Selection, select
 from .writing import Exercise
 
 
@@ -34,13 +34,17 @@ class SetExam:
     notes: list[str] = field(default_factory=list)  # for the teacher
 
 
-def _is_printed(cell: Cell) -> bool:
-    """Tests and the screen's figures take most of the time of a run, and show nothing on paper."""
-    return not isinstance(cell, TestCell) and not (cell.screen_only and only_displays(cell.source))
+def _as_far_as_asked(notebook: Notebook, selection: Selection) -> Notebook:
+    """Code questions and the screen's figures take most of the time of a run."""
+    parts = notebook.parts[: max(selection.asked) + 1]
+    cells = (cell for _, own in parts for cell in own)
+    return replace(
+        notebook, cells=[each for each in cells if not (each.screen_only and only_displays(each.source))]
+    )
 
 
 def _version(number: int, solved: Rehearsal, rehearser: Rehearser) -> Variant:
-    cells = [cell for cell in solved.notebook.cells if _is_printed(cell)]
+    cells = [cell for cell in solved.notebook.cells if not isinstance(cell, TestCell)]
     return Variant.of(number, solved, rehearser, replace(solved.notebook, cells=cells))
 
 
@@ -78,14 +82,17 @@ def _add(course: Course, result: SetExam, entry: Entry) -> None:
     numbers = result.numbers
     with rehearsing(course, entry.assignment) as rehearser:
         source, solved = prepare(entry.path, Clearing(course), rehearser)
-        sheet, writer = _version(0, solved, rehearser), CellWriter(course, entry.assignment)
-        exercise = Exercise(len(result.exercises) + 1, entry, select(entry, sheet), writer, [sheet])
+        sheet, writer = Variant(0, solved, solved), CellWriter(course, entry.assignment)
+        selection, credits = select(entry, sheet), credits_of(source.notebook.cells)
+        exercise = Exercise(len(result.exercises) + 1, entry, selection, writer, [sheet], credits)
         if exercise.has_data_in_reminders and not result.exam.has_reminders:
             raise entry.place.error(
                 f"the data of {entry.address} stand among its reminders, which are left out. "
                 "Give them a heading of their own."
             )
-        drawing = Drawing(source, rehearser, solved, result.exam.name)
+        drawing = Drawing(
+            source, rehearser, solved, result.exam.name, _as_far_as_asked(source.notebook, selection)
+        )
         printed = _printed(course, numbers, entry, source)
         drawn = drawing.versions(printed, numbers.versions)
         if source.draw_rule is not None and not drawn:
@@ -95,7 +102,8 @@ def _add(course: Course, result: SetExam, entry: Entry) -> None:
         sets = [data for data, _ in drawn]
         if sets:
             numbers.sets[entry.address] = [*sets, *printed[len(sets) :]]
-            exercise.versions = [_version(rank, each, rehearser) for rank, (_, each) in enumerate(drawn, 1)]
+        runs = [run for _, run in drawn] or [solved]
+        exercise.versions = [_version(number, run, rehearser) for number, run in enumerate(runs, 1)]
     result.exercises.append(exercise)
     remarks = _on_numbers(exercise, sheet, sets, drawing.is_narrow)
     result.notes += [f"Exercise {exercise.number} ({entry.address}) {remark}" for remark in remarks]

@@ -34,6 +34,7 @@ class Exercise:
     selection: Selection
     writer: CellWriter
     versions: list[Variant]
+    credits: list[str]
     points: dict[Item, float] = field(default_factory=dict)  # by part, cell, then answer or line of a rubric
     _written: dict[tuple[int, bool], list[str]] = field(default_factory=dict)
 
