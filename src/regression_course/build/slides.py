@@ -1,11 +1,13 @@
 """Cuts a lesson into the slides that nbconvert shows: one for each heading."""
 
+import math
 import re
 from collections.abc import Iterator
 
 from ..disk.files import NotebookJson
 from ..model.cells import LONGEST_JUPYTER_ID
 
+LINE_LENGTH, SLIDE_HEIGHT, PICTURE_HEIGHT = 70, 22, 13  # in letters, then in lines
 _HEADING_OR_CODE = re.compile(r"^```.*?^```|^(#{1,3} )", re.MULTILINE | re.DOTALL)
 
 
@@ -17,22 +19,34 @@ def _cut_at_headings(cell: NotebookJson) -> Iterator[NotebookJson]:
         yield cell | {"id": name, "source": text[start:end].rstrip("\n")}
 
 
-def _marked(cell: NotebookJson, is_for_the_reader: bool) -> NotebookJson:
-    is_folded = cell["metadata"].get("jupyter", {}).get("source_hidden")
-    marks: NotebookJson = {}
-    if is_for_the_reader or (is_folded and not cell.get("outputs")):
-        marks["slideshow"] = {"slide_type": "skip"}
-    elif is_folded:
-        marks["transient"] = {"remove_source": True}  # nbconvert then shows its figure alone.
-    elif cell["cell_type"] == "markdown" and re.match(r"#{1,3} ", cell["source"]):
-        marks["slideshow"] = {"slide_type": "slide"}
-    return cell | {"metadata": cell["metadata"] | marks}
+def _height(cell: NotebookJson, shows_source: bool) -> float:
+    """In lines of text, roughly."""
+    texts, pictures = [cell["source"]] * shows_source, 0
+    for output in cell.get("outputs", []):
+        data = output.get("data", {})
+        pictures += "image/png" in data
+        texts.append("".join(output.get("text") or data.get("text/markdown", "")))
+    lines = (line for text in texts for line in text.splitlines())
+    heights = (2 if line.startswith("$$") else math.ceil(len(line) / LINE_LENGTH) or 0.5 for line in lines)
+    return PICTURE_HEIGHT * pictures + sum(heights) + 1
 
 
 def one_for_each_heading(cells: list[NotebookJson], skipped: set[str]) -> list[NotebookJson]:
     """`skipped` holds the ids of the cells that only someone at the keyboard has a use for."""
-    return [
-        _marked(piece, cell["id"] in skipped)
-        for cell in cells
-        for piece in (_cut_at_headings(cell) if cell["cell_type"] == "markdown" else [cell])
-    ]
+    marked, filled = [], 0.0
+    for whole in cells:
+        for cell in _cut_at_headings(whole) if whole["cell_type"] == "markdown" else [whole]:
+            is_folded = cell["metadata"].get("jupyter", {}).get("source_hidden")
+            height, kind = _height(cell, shows_source=not is_folded), "-"
+            if whole["id"] in skipped or (is_folded and not cell.get("outputs")):
+                kind, height = "skip", 0
+            elif cell["cell_type"] == "markdown" and re.match(r"#{1,3} ", cell["source"]):
+                kind, filled = "slide", 1
+            elif filled + height > SLIDE_HEIGHT:  # It goes on below, under the same heading.
+                kind, filled = "subslide", 0
+            filled += height
+            marks: NotebookJson = {"slideshow": {"slide_type": kind}}
+            if is_folded:
+                marks["transient"] = {"remove_source": True}  # nbconvert then shows its figure alone.
+            marked.append(cell | {"metadata": cell["metadata"] | marks})
+    return marked

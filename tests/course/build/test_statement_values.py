@@ -5,7 +5,7 @@ import re
 
 import pypdf
 import pytest
-from alone import bare_kernel, taken_from
+from alone import taken_from
 from as_text import edited, labelled, with_few_sets
 from ordinary import cell, new_course, write_source
 from support import Copy, copied, exported, graded_copies, hand_in, regcourse
@@ -31,12 +31,6 @@ def sheet(tmp_path_factory):
     labelled(course)
     with with_few_sets():
         yield course
-
-
-@pytest.fixture(scope="module")
-def alone(tmp_path_factory):
-    with bare_kernel(tmp_path_factory.mktemp("student")) as run_alone:
-        yield run_alone
 
 
 def test_the_common_handout_has_the_sheets_numbers(sheet):
