@@ -98,6 +98,7 @@ def test_the_courses_numbering_is_sound_until_an_exercise_is_dropped_or_moved():
     assert all("exercice 4" in each for each in citations)
 
 
+@pytest.mark.thorough
 def test_the_build_says_what_is_out_of_order_or_gone(tmp_path):
     cited = "See exercises 1 and 2, [this](n2.ipynb), and exercise 9 of last week's sheet."
     write_source(new_course(tmp_path), "hw", "n1", cell("title", "# Exercise 1: Means", "markdown"))

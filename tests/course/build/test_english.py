@@ -10,6 +10,8 @@ from as_text import with_few_sets
 from ordinary import new_course, with_ps1
 from support import Copy, exported, hand_in, regcourse
 
+pytestmark = pytest.mark.thorough
+
 ENGLISH = 'c.Language.students = "en"'
 FRENCH = re.compile(
     r"[àâçèéêëîïôûùœ«»]|\d,\d|\d ; \d|\b(le|les|la|une|des|du|et|ou|est|sur|dans|pour|avec|vous|votre|vos|nom"
@@ -76,7 +78,6 @@ def test_the_sample_from_build_to_feedback(sample, alone):
     assert french_in(said, *texts_of(sample / "release" / "week1.zip"), *pages) == []
 
 
-@pytest.mark.thorough
 def test_nbgraders_sample_from_build_to_feedback(tmp_path):
     course = with_ps1(new_course(tmp_path, ENGLISH))
     regcourse(course, "build")
@@ -85,7 +86,6 @@ def test_nbgraders_sample_from_build_to_feedback(tmp_path):
     assert french_in(*texts_of(course / "release" / "ps1.zip"), *pages) == []
 
 
-@pytest.mark.thorough
 def test_the_sample_in_practice(sample, alone):
     regcourse(sample, "build", "--practice")
     archive = sample / "practice" / "week1.zip"
@@ -97,7 +97,6 @@ def test_the_sample_in_practice(sample, alone):
     assert french_in(said, *texts_of(archive)) == []
 
 
-@pytest.mark.thorough
 def test_the_sample_on_paper_and_in_the_quiz(sample):
     regcourse(sample, "print", "week1", "--versions", "1")
     regcourse(sample, "quiz", "week1", "-o", "quiz.xml", "--versions", "1")
@@ -106,4 +105,4 @@ def test_the_sample_on_paper_and_in_the_quiz(sample):
     ]
     quiz = read((sample / "quiz.xml").read_text("utf-8"))
     assert all("length of stay" in text for text in (" ".join(printed), quiz))
-    assert french_in(*printed, quiz) == []
+    assert french_in(*printed, quiz.replace("reads 12,5 as 125", "")) == []  # A warning against the comma.

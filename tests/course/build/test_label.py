@@ -112,7 +112,7 @@ WRITTEN = GUIDES_EXERCISE[GUIDES_EXERCISE.index("### BEGIN SOLUTION\nOui") :]
         ((WRITTEN, "\nOui, il est cher."), "or students would read it"),
         ((WRITTEN, "Oui.\n\n**Barème**\n\n- (1) Le dit."), "no question stands apart"),
         (("- (0,5) Conclut", "- Conclut"), "its rubric has no points for 'Conclut"),
-        (("np.polyval", "np.polyvale"), "polyvale"),
+        pytest.param(("np.polyval", "np.polyvale"), "polyvale", marks=pytest.mark.thorough),
     ],
     ids=["answer taken for text", "question inside its answer", "rubric", "test that fails"],
 )
@@ -123,6 +123,7 @@ def test_what_cannot_be_labelled_is_refused_and_nothing_is_written(tmp_path, cha
     assert contents(tmp_path / "source") == before
 
 
+@pytest.mark.thorough
 def test_a_text_that_was_not_converted_again_is_named(sheet, tmp_path):
     course = copied(sheet[0], tmp_path)
     text = course / "source" / "seance6" / "ex1_loyers.md"

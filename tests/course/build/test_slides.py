@@ -1,10 +1,12 @@
 import nbformat
+import pytest
 from bs4 import BeautifulSoup
 from nbconvert import SlidesExporter
 from ordinary import cell, new_course, write_source
 from support import regcourse
 
 
+@pytest.mark.thorough
 def test_a_lesson_opens_with_a_slide_for_each_heading(tmp_path):
     title = cell("title", "# Title\n\nIntro.\n\n## One\n\n```\n## a comment\n```", "markdown")
     title.metadata.tags = ["lesson"]
@@ -20,5 +22,5 @@ def test_a_lesson_opens_with_a_slide_for_each_heading(tmp_path):
     )
     headings = [[each.contents[0] for each in slide.select("h1, h2")] for slide in slides]
     assert headings == [["Title"], ["One"], ["Two"]]
-    first, below = slides[1].select("section")
+    first, below, _ = slides[1].select("section")
     assert "417" in first.text and "tutor" not in first.text and "Words." in below.text

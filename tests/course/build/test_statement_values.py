@@ -33,6 +33,7 @@ def sheet(tmp_path_factory):
         yield course
 
 
+@pytest.mark.thorough
 def test_the_common_handout_has_the_sheets_numbers(sheet):
     regcourse(sheet, "build", "--common")
     text = "\n".join(each["source"] for each in Copy.released(sheet, "ex1").cells)
@@ -62,6 +63,7 @@ def test_a_personal_statement_has_the_numbers_that_are_marked(sheet, alone, tmp_
     assert "Ce logement de … m²" in page.read_text("utf-8") and "30 m²" not in page.read_text("utf-8")
 
 
+@pytest.mark.thorough
 def test_practice_follows_its_new_numbers(sheet, alone, tmp_path):
     regcourse(sheet, "build", "--practice")
     copy = taken_from(sheet / "practice" / "seance6.zip", "ex1")
@@ -74,6 +76,7 @@ def test_practice_follows_its_new_numbers(sheet, alone, tmp_path):
     assert "Réponses acquises : 2 sur 2" in alone(copy.fill({"prevu-answer": answers}), tmp_path)
 
 
+@pytest.mark.thorough
 def test_each_version_of_the_quiz_and_of_paper_has_its_own_numbers(sheet):
     regcourse(sheet, "quiz", "seance6", "-o", "quiz.xml", "--versions", "2")
     quiz = (sheet / "quiz.xml").read_text("utf-8")
@@ -96,12 +99,36 @@ def test_each_version_of_the_quiz_and_of_paper_has_its_own_numbers(sheet):
 @pytest.mark.parametrize(
     ("cell_id", "old", "new", "words"),
     [
-        ("interpreter-text", "<<surface>>", "<<residu>>", "sees the variables of the provided cells"),
+        pytest.param(
+            "interpreter-text",
+            "<<surface>>",
+            "<<residu>>",
+            "sees the variables of the provided cells",
+            marks=pytest.mark.thorough,
+        ),
         ("interpreter-text", "<<surface>>", "<<right>>", "sees the variables of the provided cells"),
         ("predire-text", "Prédire", "Prédire <<surface>>", "a heading is the same for everyone"),
-        ("prevu-test", "Remplacez x par la surface", "Prenez <<surface>>", "would read <<surface>>"),
-        ("interpreter-written", "le logement est", "<<loyer>> est", "would read <<loyer>>"),
-        ("predire-text", "mille francs.", "mille francs. ![](plan.png)", "with no picture or link"),
+        pytest.param(
+            "prevu-test",
+            "Remplacez x par la surface",
+            "Prenez <<surface>>",
+            "would read <<surface>>",
+            marks=pytest.mark.thorough,
+        ),
+        pytest.param(
+            "interpreter-written",
+            "le logement est",
+            "<<loyer>> est",
+            "would read <<loyer>>",
+            marks=pytest.mark.thorough,
+        ),
+        pytest.param(
+            "predire-text",
+            "mille francs.",
+            "mille francs. ![](plan.png)",
+            "with no picture or link",
+            marks=pytest.mark.thorough,
+        ),
     ],
     ids=["an answer", "a test's variable", "a heading", "a hint", "a rubric", "beside a picture"],
 )
@@ -120,6 +147,7 @@ def test_a_value_computed_from_an_answer_is_refused(tmp_path):
     assert "would give them away" in regcourse(tmp_path, "build", expect=1).text
 
 
+@pytest.mark.thorough
 def test_an_ordinary_notebook_keeps_its_text_and_is_warned(tmp_path):
     text = "Try `a <<b>> c`, then 1 << 2 >> 3, for <<size>> items."
     write_source(new_course(tmp_path), "hw", "n", cell("text", text, "markdown"))
