@@ -1,4 +1,5 @@
-#let accent = rgb("#1f4f7f")
+// A name defined here hides its namesake in formulas, such as `accent`.
+#let ink = rgb("#1f4f7f")
 #let hairline = 0.5pt + luma(130)
 
 #let words = sys.inputs
@@ -10,8 +11,8 @@
   set page(paper: "a4", margin: (x: 2cm, y: 1.4cm))
   set image(height: 5cm)
   set table(stroke: hairline, inset: (x: 8pt, y: 4.5pt))
-  show heading.where(level: 1): it => block(above: 1.8em, below: 0.8em, width: 100%, stroke: (bottom: 1pt + accent),
-    inset: (bottom: 5pt), sticky: true, text(14pt, accent, it.body))
+  show heading.where(level: 1): it => block(above: 1.8em, below: 0.8em, width: 100%, stroke: (bottom: 1pt + ink),
+    inset: (bottom: 5pt), sticky: true, text(14pt, ink, it.body))
   show math.equation: it => {
     show regex("\\d\\.\\d"): digits => digits.text.replace(".", words.decimal)
     it
@@ -62,7 +63,7 @@
 #let worked(answer, points, working) = block(width: 100%, fill: rgb("#eef4f9"), inset: 4.5pt, radius: 2pt, spacing: 3pt,
   breakable: false, {
     show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
-    grid(columns: (1fr, auto), column-gutter: 1em, row-gutter: 0.65em, answer, text(9pt, accent, points), working)
+    grid(columns: (1fr, auto), column-gutter: 1em, row-gutter: 0.65em, answer, text(9pt, ink, points), working)
   })
 // Columns of text must not wrap, so a wide one is set smaller.
 #let printed(output) = block(width: 100%, inset: (x: 7pt, y: 2pt), above: 0.7em, stroke: (left: 1.5pt + luma(170)),
@@ -81,7 +82,7 @@
 #let booklet(title, body) = {
   show raw.where(block: true, lang: "python"): it => block(width: 100%, inset: 7pt, radius: 2pt, fill: luma(244),
     breakable: false, sticky: true, it)
-  show quote.where(block: true): it => block(inset: (x: 8pt, y: 3pt), stroke: (left: 1.5pt + accent), it.body)
+  show quote.where(block: true): it => block(inset: (x: 8pt, y: 3pt), stroke: (left: 1.5pt + ink), it.body)
   sheet(upper(title.first()) + title.slice(title.first().len()), {
     set par(spacing: 0.95em)
     show list: it => block(breakable: false, it)
@@ -93,7 +94,7 @@
   set page(columns: 2)
   set text(8.5pt)
   set par(justify: false, spacing: 0.7em)
-  show heading.where(level: 2): set text(10pt, accent)
+  show heading.where(level: 2): set text(10pt, ink)
   show math.equation.where(block: true): set block(spacing: 0.7em)
   // A name stays with the formula below it.
   show par: it => block(sticky: true, it)

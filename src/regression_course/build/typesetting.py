@@ -26,6 +26,11 @@ from .picture_store import PictureStore
 _STYLE = Path(__file__).with_name("paper.typ")
 MOST_STEPS_OF_ROOM = 3  # More room for working would push an exercise over its page.
 LINK_TO_NOTEBOOK = re.compile(r"\[([^\]]+)\]\([^)]+\.ipynb(?:#[^)]*)?\)")
+# As Jupyter reads it: pandoc's own would take a rule, and all that follows, for a table.
+_DIALECT = (
+    "markdown-smart-auto_identifiers-citations-yaml_metadata_block-simple_tables-multiline_tables"
+    "-blank_before_header+lists_without_preceding_blankline"
+)
 _BETWEEN_BLOCKS = "/* next block */"
 _NO_CONTENT = re.compile(r"\[?<[^\n]* at 0x[0-9a-fA-F]+>\]?|<IPython\.[\w.]+ object>")
 _PART_OF_A_PLOT = re.compile(r"(array\()?[\[(\s]*(<|Text\()")
@@ -147,8 +152,7 @@ def _as_typst(blocks: list[str]) -> str:
     text = re.sub(r"(\d+)\{,\}(\d+)", r"\1.\2", f"\n\n{block(_BETWEEN_BLOCKS)}\n\n".join(distinct))
     # It would also space these bars as a relation.
     text = re.sub(r"\\lvert\b([^$|]+?)\\rvert\b", r"\\left|\1\\right|", text)
-    dialect = "markdown-smart-auto_identifiers-citations-yaml_metadata_block"
-    body = pypandoc.convert_text(text, "typst", dialect, ["--wrap=none", "--columns=9999"])
+    body = pypandoc.convert_text(text, "typst", _DIALECT, ["--wrap=none", "--columns=9999"])
     converted = dict(zip(distinct, body.split(_BETWEEN_BLOCKS), strict=True))
     return "\n\n".join(converted[each].strip() for each in blocks)
 

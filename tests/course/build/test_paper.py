@@ -117,11 +117,13 @@ def test_paper_has_what_provided_cells_show_and_keeps_data_whose_reminders_are_h
     course = course_of(tmp_path, "ex3")
     copy = Copy(path := source_of("ex3", course))
     copy.cell("rappels")["metadata"]["tags"] = ["screen"]
+    copy.add("tableau", "---\n### Le modèle\n\n$\\widehat{\\ln y}$", "markdown")
     copy.add("tableau", 'pd.DataFrame({f"colonne_{j}": y + 700 + j for j in range(12)}).head()')
     copy.add("tableau", 'import pandas as pd\nprint("#total $ [", y.sum())').save(path)
     regcourse(course, "print", "seance5")
     text = "".join(pages_of(course / "paper" / "seance5.pdf"))
     assert "Rappels" not in text and "LesdonnéesVoicilesdurées" in text and "Séjoury(jours)" in text
+    assert "Lemodèle" in text and "###" not in text and "rgb" not in text
     assert "#total$[" in text and all(f"colonne_{j}" in text for j in range(12))
 
 

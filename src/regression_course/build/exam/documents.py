@@ -16,7 +16,7 @@ from .writing import Exercise
 SUBJECTS, KEY = "sujets.pdf", "corrige.pdf"
 BATCH, MOST_AT_ONCE = 10, 4  # Typst takes about 15 MB for each version in hand.
 _OUT_OF_PLACE = re.compile(
-    r"\b(leçons?|lessons?|notebooks?|ordinateurs?|computers?|python|jupyter\w*|exerci[cs]e \d+)\b",
+    r"(?<!`)\b(leçons?|lessons?|notebooks?|ordinateurs?|computers?|python|jupyter\w*|exerci[cs]e \d+)\b",
     re.IGNORECASE,
 )
 

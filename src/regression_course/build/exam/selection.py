@@ -13,7 +13,8 @@ from ...running.syntax import names_bound_in, statements
 from ..versions import Variant
 from .exam_file import Entry
 
-LETTER = re.compile(r"^(\w{1,2})[).]\s*")
+# As in « a) La pente », « 2. La pente » or "Part B".
+LETTER = re.compile(r"^((?:Part|Partie|Question)\s+)?([A-Za-z]|\d\d?)(?(1)\b(?!['’])|(?=[).]))")
 # « la question a » is also the start of « la question a un sens ».
 CITED_PART = re.compile(
     r"\b((?:[Qq]uestion|[Pp]artie|[Pp]art)\s\(?)([b-z]\b(?!['’])|a(?=[).,;:]|$))", re.MULTILINE
@@ -42,7 +43,7 @@ def _letters(version: Variant) -> dict[int, str]:
     parts = version.solved.notebook.parts
     graded = {rank: part for rank, (part, cells) in enumerate(parts) if any(cell.graded for cell in cells)}
     written = {
-        rank: found[1].casefold() for rank, part in graded.items() if (found := LETTER.match(part.title))
+        rank: found[2].casefold() for rank, part in graded.items() if (found := LETTER.match(part.title))
     }
     if len(set(written.values())) == len(graded):
         return written

@@ -30,7 +30,7 @@ def _carried(question: Question, rule: Rule, answers: dict[str, Marked]) -> tupl
     # The last rests on all of the student's own values, before any rounding.
     with contextlib.suppress(ValueError, Refused):
         if results and (marked := question.judge_sample(results[-1], answers)).verdict.status == "carried":
-            return question.kind.expected(results[-1]), marked
+            return results[-1], marked
     return None
 
 

@@ -106,7 +106,10 @@ class ExamWriter(QuestionWriter):
             is_dropped = not self._has_reminders and REMINDERS.match(section.part.title)
             return replace(section, cells=section.cells[:1]) if is_dropped else section
         letter = selection.new_letters[selection.asked[rank]]
-        part = msgspec.structs.replace(section.part, title=LETTER.sub(f"{letter}) ", section.part.title))
+        title = LETTER.sub(
+            lambda old: (old[1] or "") + (letter.upper() if old[2].isupper() else letter), section.part.title
+        )
+        part = msgspec.structs.replace(section.part, title=title)
         cells = [self._rescaled(rank, cell) for cell in section.cells]
         return replace(section, part=part, cells=cells, worth=self._exercise.worth(rank))
 
