@@ -148,7 +148,13 @@ def check_release(notebook: Notebook) -> None:
         locked = names_bound_in(cell.source) if isinstance(cell, Provided) else []
         if given := [name for name in locked if name in notebook.labels]:
             raise CellError(notebook.name, cell.id, f"it is locked, yet it sets the answer {given[0]}.")
-        if leak := _PRIVATE.search(cell.released) or RUBRIC.search(cell.released):
+        if leak := RUBRIC.search(cell.released):
+            problem = (
+                f"students would see {leak[0]!r}. A rubric goes below a model answer: check the cell's "
+                "nbgrader type. If they are meant to read it, give it another heading."
+            )
+            raise CellError(notebook.name, cell.id, problem)
+        if leak := _PRIVATE.search(cell.released):
             problem = (
                 f"students would see {leak[0]!r}. Check the cell's nbgrader type, tags and BEGIN/END lines."
             )

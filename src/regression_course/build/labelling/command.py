@@ -22,7 +22,7 @@ from ..clearing import Clearing
 from ..prepare import label_for
 from ..rehearsal import rehearsing
 from . import ids, points, roles
-from .roles import Entry
+from .roles import CellToLabel
 
 _FIRST_WITH_CELL_IDS = 5  # of nbformat's minor versions
 _TYPES: dict[type[AnyCell], str] = {  # As nbgrader's panel names them.
@@ -40,7 +40,7 @@ _TYPES: dict[type[AnyCell], str] = {  # As nbgrader's panel names them.
 class Labelled:
     path: Path
     stored: NotebookNode
-    entries: list[Entry]
+    entries: list[CellToLabel]
     other_changes: list[str]
 
     @property

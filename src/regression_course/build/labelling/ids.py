@@ -13,7 +13,7 @@ from ...model.cells import AnyCell
 from ...model.notebook import Notebook
 from ...running.syntax import names_bound_in
 from ..prepare import INSTRUCTIONS_ID
-from .roles import Entry
+from .roles import CellToLabel
 
 LONGEST_STEM = 30
 ALIKE = 0.6  # the share of its words that a reworded cell keeps
@@ -40,7 +40,7 @@ def _answers(role: type[AnyCell], code: str) -> list[str]:
     return list(names_bound_in(code)) if role in (cells.AnswerCell, cells.CodeAnswer) else []
 
 
-def _from_content(entry: Entry, checked: set[str]) -> str:
+def _from_content(entry: CellToLabel, checked: set[str]) -> str:
     if "parameters" in entry.tags:
         return "data"
     names = sorted(_answers(entry.role, entry.stored.source), key=lambda name: name not in checked)
@@ -56,7 +56,7 @@ def _questions(texts: Iterable[tuple[type[AnyCell], str]]) -> list[list[str]]:
     return words
 
 
-def _likeness(entry: Entry, built: AnyCell, words: list[str], built_words: list[str]) -> float:
+def _likeness(entry: CellToLabel, built: AnyCell, words: list[str], built_words: list[str]) -> float:
     """0 if they are not the same cell. Its answers' names count most, then its words, then its heading."""
     text = difflib.SequenceMatcher(None, words, built_words, autojunk=False).ratio()
     names, built_names = (
@@ -70,7 +70,7 @@ def _likeness(entry: Entry, built: AnyCell, words: list[str], built_words: list[
     return 4 * shared + 2 * text + same_part / 2
 
 
-def _recall(entries: list[Entry], built: Notebook) -> None:
+def _recall(entries: list[CellToLabel], built: Notebook) -> None:
     """A cell that was built before takes back the id that it had."""
     words = _questions((entry.role, entry.stored.source) for entry in entries)
     built_words = _questions((type(cell), cell.source) for cell in built.cells)
@@ -85,7 +85,7 @@ def _recall(entries: list[Entry], built: Notebook) -> None:
             entry.id = cell.id
 
 
-def give_ids(entries: list[Entry], built: Notebook | None) -> None:
+def give_ids(entries: list[CellToLabel], built: Notebook | None) -> None:
     """A new cell never takes the id of one that is gone, whose marks are not its own."""
     if built:
         _recall(entries, built)

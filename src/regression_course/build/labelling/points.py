@@ -8,17 +8,17 @@ from ...model.cells import SAME_POINTS
 from .. import rubric
 from ..clearing import Clearing
 from ..rehearsal import Rehearsal
-from .roles import Entry
+from .roles import CellToLabel
 
 _MARKS = re.compile(r"\bmark\(")
 
 
-def awaits_a_run(entry: Entry) -> bool:
+def awaits_a_run(entry: CellToLabel) -> bool:
     """Its `mark` calls may stand in a loop, or compute their points."""
     return entry.is_new and entry.role is cells.TestCell and bool(_MARKS.search(entry.stored.source))
 
 
-def from_marks(entries: list[Entry], solved: Rehearsal) -> None:
+def from_marks(entries: list[CellToLabel], solved: Rehearsal) -> None:
     for entry in filter(awaits_a_run, entries):
         result = solved.results[entry.id]
         if result.error:
@@ -29,7 +29,7 @@ def from_marks(entries: list[Entry], solved: Rehearsal) -> None:
             entry.points = round(sum(marked.question.points for marked in result.answers), 4)
 
 
-def from_rubrics(name: str, entries: list[Entry], clearing: Clearing) -> None:
+def from_rubrics(name: str, entries: list[CellToLabel], clearing: Clearing) -> None:
     for entry in entries:
         if entry.is_new and entry.role in (cells.WrittenAnswer, cells.Task):
             try:
@@ -41,7 +41,7 @@ def from_rubrics(name: str, entries: list[Entry], clearing: Clearing) -> None:
             entry.points = round(sum(line.points for line in lines), 4) if lines else None
 
 
-def from_headings(name: str, entries: list[Entry]) -> None:
+def from_headings(name: str, entries: list[CellToLabel]) -> None:
     for part, below in itertools.groupby(entries, lambda entry: entry.part):
         first, *others = below
         graded = [entry for entry in (first, *others) if entry.role.graded]

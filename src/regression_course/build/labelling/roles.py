@@ -20,7 +20,7 @@ _AUTOTEST = re.compile(r"^### (HASHED )?AUTOTEST", re.MULTILINE)
 
 
 @dataclass(eq=False)
-class Entry:
+class CellToLabel:
     """A cell of the notebook being labelled."""
 
     stored: NotebookNode
@@ -109,7 +109,7 @@ def _role_from_content(cell: NotebookNode, clearing: Clearing, follows_an_answer
     return cells.TestCell if is_test or (follows_an_answer and _asserts(cell.source)) else cells.Provided
 
 
-def _is_marked_by_hand(answer: Entry, below: list[Entry]) -> bool:
+def _is_marked_by_hand(answer: CellToLabel, below: list[CellToLabel]) -> bool:
     """Code that no test looks at, in a part of its own or after the last test."""
     names = names_bound_in(answer.stored.source)
     for test in (entry for entry in below if entry.role is cells.TestCell):
@@ -118,7 +118,7 @@ def _is_marked_by_hand(answer: Entry, below: list[Entry]) -> bool:
     return True
 
 
-def _check_question(name: str, entry: Entry, above: Entry | None) -> None:
+def _check_question(name: str, entry: CellToLabel, above: CellToLabel | None) -> None:
     """The whole cell is hidden from students, so a question inside it would be lost."""
     holds_a_heading = re.match(r"##? ", entry.stored.source) and not rubric.HEADING.match(entry.stored.source)
     if holds_a_heading or above is None or above.role.graded:
@@ -129,12 +129,14 @@ def _check_question(name: str, entry: Entry, above: Entry | None) -> None:
         raise entry.refusal(name, problem)
 
 
-def entries_of(name: str, stored: NotebookNode, clearing: Clearing, labels_all: bool) -> list[Entry]:
+def entries_of(name: str, stored: NotebookNode, clearing: Clearing, labels_all: bool) -> list[CellToLabel]:
     """Unless it `labels_all`, what is neither answered nor marked stays as it is."""
-    entries, part = list[Entry](), Part()
+    entries, part = list[CellToLabel](), Part()
     for cell in stored.cells:
         follows_an_answer = any(each.role is cells.AnswerCell for each in entries)
-        entry = Entry(cell, _role_from_content(cell, clearing, follows_an_answer), part, not has_label(cell))
+        entry = CellToLabel(
+            cell, _role_from_content(cell, clearing, follows_an_answer), part, not has_label(cell)
+        )
         try:
             entry.role = entry.role if entry.is_new else source.role_of(cell, guided=True)
         except ValueError as error:
