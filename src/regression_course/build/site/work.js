@@ -1,4 +1,4 @@
-// The student's files, which JupyterLite keeps in the browser's database, and the zip to hand in.
+// The student's files, which JupyterLite keeps in the browser's database.
 
 const ROOT = new URL(".", import.meta.url).pathname;
 const DATABASE = `JupyterLite Storage - ${ROOT}`;
@@ -73,53 +73,3 @@ export async function notebookWork(folder, handouts) {
   }
   return work;
 }
-
-function crc32(bytes) {
-  let crc = -1;
-  for (const byte of bytes) {
-    crc ^= byte;
-    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
-  }
-  return ~crc >>> 0;
-}
-
-// Little-endian numbers of two and of four bytes.
-const short = (number) => [number & 255, (number >>> 8) & 255];
-const long = (number) => [...short(number), ...short(number >>> 16)];
-
-// One file, since a phone's browser refuses several downloads at once. Its entries are not compressed.
-function zip(entries) {
-  const [VERSION, UTF8_NAMES, STORED, FIRST_DAY] = [20, 0x800, 0, 0x21];
-  const body = [];
-  const index = [];
-  let offset = 0;
-  for (const [path, bytes] of entries) {
-    const name = utf8(path);
-    const header = [
-      ...[VERSION, UTF8_NAMES, STORED, 0, FIRST_DAY].flatMap(short),
-      ...[crc32(bytes), bytes.length, bytes.length].flatMap(long),
-      ...[name.length, 0].flatMap(short),
-    ];
-    const local = Uint8Array.from([...utf8("PK\x03\x04"), ...header, ...name]);
-    body.push(local, bytes);
-    index.push(...utf8("PK\x01\x02"), ...short(VERSION), ...header, ...Array(10).fill(0), ...long(offset), ...name);
-    offset += local.length + bytes.length;
-  }
-  const counts = [0, 0, entries.length, entries.length].flatMap(short);
-  const end = [...utf8("PK\x05\x06"), ...counts, ...long(index.length), ...long(offset), ...short(0)];
-  return new Blob([...body, Uint8Array.from(index), Uint8Array.from(end)], { type: "application/zip" });
-}
-
-// Downloads what is saved in the folder, and returns what to tell the student.
-export async function download(folder) {
-  const files = (await savedFiles()).filter((file) => file.path.startsWith(`${folder}/`));
-  const notebooks = files.filter((file) => file.path.endsWith(".ipynb")).map((file) => file.name);
-  if (!notebooks.length) return "Rien à télécharger : aucun de ces notebooks n'a été ouvert dans ce navigateur.";
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(zip(files.map((file) => [file.path, bytesOf(file)])));
-  link.download = `${folder}-a-rendre.zip`;
-  link.click();
-  return `Il reste à déposer ${link.download} sur Moodle. Il contient : ${notebooks.join(", ")}.`;
-}
-
-export const FAILED = "Le téléchargement a échoué. Dans chaque notebook, utilisez le menu Fichier, puis Télécharger.";

@@ -9,15 +9,13 @@ from ...disk import files
 from ...model.course import Course
 from ...model.errors import CourseError
 from ...model.master import holds_lessons, read_source
-from ...views.markup import TEMPLATES
 from .. import links
+from ..pages.writing import write_pages
 from . import folders, lite, scripts
 from .folders import FILES, GRADED, PRACTICE, SiteFolder
 
 FOLDER = "site"
 _TAKEN = (*lite.OWN_FOLDERS, "pages")
-_HERE = Path(__file__).parent
-_ASSETS = ("home.js",)
 
 
 def _with_links(content: bytes, released: Path) -> bytes:
@@ -62,17 +60,10 @@ def _finish(
     site = course.root / FOLDER
     files.write(site / GRADED, folders.graded_script(graded))
     files.write(site / ".nojekyll", "")  # GitHub Pages would leave out the files that start with `_`.
-    for name in _ASSETS:
-        files.write(site / name, (_HERE / name).read_bytes())
     scripts.write(site)
     lite.list_contents(site)
     held = folders.held(site)
-    page = TEMPLATES.from_string((_HERE / "index.html").read_text("utf-8"))
-    listed = [
-        vars(each) | {"folder": each.name, "name": each.assignment, "is_practice": each.is_practice}
-        for each in held
-    ]
-    files.write(site / "index.html", page.render(shelves=listed))
+    write_pages(course, site, held, refreshed, unconfined)
     return held
 
 
