@@ -4,21 +4,19 @@ import enum
 import functools
 import inspect
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
 
 from regression_language import N_, phrases
 from regression_tutor.forms import Form, Reading
 
-if TYPE_CHECKING:
-    from .kinds import Kind
-
 Status = Literal[
     "right", "carried", "unsupported", "rounded", "slip", "wrong", "doubtful", "unreadable", "missing"
 ]
+FormT = TypeVar("FormT", bound=Form)
 Rule = Callable[..., Any]
 Earlier = Mapping[str, "Marked"]  # The answers marked so far, by name.
 
@@ -59,10 +57,85 @@ def inputs_of(rule: Rule) -> list[str]:
     return _INPUTS[code]
 
 
+class BaseKind(Generic[FormT]):
+    """What a question asks of its kind of answer. `kinds.Kind` adds the judging, which needs carrying."""
+
+    needs_cases: ClassVar[bool] = False
+    malformed: ClassVar[Sequence[object]] = (None,)  # Samples of what is no answer of this kind.
+
+    def __init__(self, form: FormT) -> None:
+        self.form = form
+
+    def expected(self, value: Any) -> Any:
+        """The teacher's right answer, in the shape that reading gives. Raises ValueError if it is none."""
+        return value
+
+    def judge(self, question: "Question", value: Any, earlier: Earlier) -> "Verdict":
+        raise NotImplementedError
+
+    def slips(self, question: "Question", earlier: Earlier) -> Iterator[tuple[Any, str]]:
+        raise NotImplementedError
+
+    def worked_on(self, marked: "Marked") -> list[Any]:
+        """What the student may have gone on with, if not the right value."""
+        return [marked.reading.value]
+
+    def is_no_attempt(self, question: "Question", value: Any) -> bool:
+        """Whether a wrong value takes no work at all."""
+        return False
+
+    def effort(self, marked: "Marked") -> Effort:
+        """What a value that is not right shows."""
+        return Effort.UNSURE if marked.verdict.status == "unsupported" else Effort.WORK
+
+    def is_plainly_wrong(self, question: "Question", given: Any) -> bool:
+        """Whether what is not of the right form holds nothing of the right answer either."""
+        return False
+
+    def near_miss(self, marked: "Marked", shows_working: bool) -> str:
+        """Why a wrong value may deserve marks all the same: "near", "reversed" or "percentage"."""
+        return ""
+
+    def values_in(self, text: str, question: "Question") -> list[Any]:
+        """What a remark or an output may offer as this answer."""
+        return []
+
+    def other_readings(self, line: str) -> list[Any] | None:
+        """What else an answer line may mean than what was read. None if that cannot be listed."""
+        return []
+
+    def numbers(self, value: Any) -> list[float]:
+        """The numbers in an answer, by which a classmate's data set is recognised."""
+        return []
+
+    def write_expected(self, question: "Question") -> str:
+        """The right answer for a key or for feedback, or "" if only a worked solution can show it."""
+        return self.form.write(question.expected)
+
+    def sample(self, value: Any) -> Reading:
+        """What is read from a student who means this value."""
+        return Reading("recorded", value)
+
+    def wrong_samples(self, question: "Question") -> list[Any]:
+        return []
+
+    def filler_samples(self, question: "Question") -> list[Any]:
+        """What a student might write without working."""
+        return []
+
+    def typed(self, value: Any) -> str | None:
+        """The value as Python, to type after `name =`, or None if nobody would type it."""
+        return None
+
+    def as_on_paper(self, value: Any) -> list[str]:
+        """Ways to type the same that are not Python."""
+        return []
+
+
 @dataclass(frozen=True)
 class Question:
     name: str
-    kind: "Kind[Any]"
+    kind: BaseKind[Any]
     expected: Any
     points: float
     follows: Sequence[Rule]

@@ -16,7 +16,7 @@ from regression_tutor.text import decimal_mark
 
 from .. import likeness
 from ..carrying import carried, consequences
-from ..question import Earlier, Effort, Marked, Question, Verdict
+from ..question import Earlier, Effort, FormT, Marked, Question, Verdict
 from ..tolerance import (
     FLOAT_NOISE,
     Flags,
@@ -27,7 +27,7 @@ from ..tolerance import (
     cut_short_values,
     half_unit,
 )
-from .base import FormT, Kind
+from .base import Kind
 from .fields import Around, NumberField, QuizField
 
 SHARE_WHEN_CUT_SHORT = 0.5
