@@ -7,8 +7,7 @@ from regression_language import students
 
 from .display import labelled, notice
 from .forms import Reading
-from .identifier import IDENTIFIER
-from .personal import identifier_has_changed
+from .personal import identifier_has_changed, identifier_name
 from .session import Session, current
 from .unread import blank_written_answers, unread_passages
 from .witness import saved_check
@@ -84,7 +83,12 @@ def check(*names: str) -> None:
             "Run the whole notebook again: your answers will be marked on the new data."
         )
         lines.append(
-            (IDENTIFIER, AMBER, students.gettext("it has changed since your data were shown."), advice)
+            (
+                identifier_name(session),
+                AMBER,
+                students.gettext("it has changed since your data were shown."),
+                advice,
+            )
         )
     session.publish(
         {

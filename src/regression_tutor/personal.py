@@ -8,7 +8,7 @@ from typing import Any
 from regression_language import N_, students
 
 from .display import show
-from .identifier import IDENTIFIER
+from .identifier import IDENTIFIERS
 from .session import Session, current
 from .values import decode
 
@@ -51,5 +51,9 @@ def personal_data(notebook: str, identifier: object) -> dict[str, Any]:
     return {name: decode(value) for name, value in pool[number].items()}
 
 
+def identifier_name(session: Session) -> str:
+    return next((name for name in IDENTIFIERS if name in session.namespace), IDENTIFIERS[0])
+
+
 def identifier_has_changed(session: Session) -> bool:
-    return session.data_shown_for not in (None, normalised(session.namespace.get(IDENTIFIER)))
+    return session.data_shown_for not in (None, normalised(session.namespace.get(identifier_name(session))))

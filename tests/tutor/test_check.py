@@ -41,13 +41,14 @@ def test_the_kernel_and_the_grader_read_the_same_identifier(typed, meant):
     assert kernel.names["identifiant"] == identifier_in(f"identifiant = {typed}") == meant
 
 
-def test_a_check_says_when_the_identifier_has_changed(tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["identifiant", "identifier"])
+def test_a_check_says_when_the_identifier_has_changed(tmp_path, monkeypatch, name):
     (tmp_path / "n.json").write_text(json.dumps([{"x": 1}, {"x": 2}]))
     monkeypatch.setattr(personal, "DATA_FOLDER", tmp_path)
-    kernel, shown = Kernel.expecting(FORMS, "import regression_tutor as tutor", "identifiant = 'awa'"), []
+    kernel, shown = Kernel.expecting(FORMS, "import regression_tutor as tutor", f"{name} = 'awa'"), []
     monkeypatch.setattr(kernel.session, "publish", lambda bundle, *_: shown.append(bundle["text/plain"]))
     monkeypatch.setattr(kernel.session, "shows", True)
-    for cell in ("tutor.personal_data('n', identifiant)", "identifiant = 'AWA '", "identifiant = 'ibou'"):
+    for cell in (f"tutor.personal_data('n', {name})", f"{name} = 'AWA '", f"{name} = 'ibou'"):
         assert not kernel.run(f"{cell}\ntutor.verifier('z')")
     assert ["a changé" in text for text in shown[1:]] == [False, False, True]
 

@@ -121,6 +121,7 @@ def test_a_comma_is_read_by_the_handouts_language_and_never_costs_a_mark_unseen(
         assert found == {student: outcome for student, (_, outcome) in work.items()}
 
 
+@pytest.mark.thorough
 def test_an_english_handout_speaks_english_from_its_check_to_its_feedback(english, tmp_path):
     course = copied(english, tmp_path)
     folder = copied(course / "release" / "week1", tmp_path / "student")

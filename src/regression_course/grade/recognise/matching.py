@@ -4,10 +4,11 @@ import ast
 import functools
 from collections import defaultdict
 
+from regression_tutor.identifier import IDENTIFIERS
 from regression_tutor.reader.passages import comments_in
 
 from ...model.cells import AnswerCell, AnyCell, Identity, Provided, WrittenAnswer
-from ...model.notebook import IDENTIFIER, Notebook
+from ...model.notebook import Notebook
 from ...running.steps import squeezed
 from ...running.syntax import assigned, bound_names, names_bound_in, statements
 from .notebook_file import SubmittedCell
@@ -22,7 +23,7 @@ def _holds(cell: SubmittedCell, candidate: AnyCell) -> bool:
     if isinstance(candidate, AnswerCell):
         return bool(assigned(cell.source) & set(candidate.names))
     if isinstance(candidate, Identity):
-        return IDENTIFIER in assigned(cell.source)
+        return not assigned(cell.source).isdisjoint(IDENTIFIERS)
     if isinstance(candidate, Provided) and candidate.is_data:
         return assigned(cell.source) == assigned(candidate.released)
     expected = _lines(candidate.released)
