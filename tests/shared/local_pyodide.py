@@ -9,7 +9,7 @@ from pathlib import Path
 INSTALLED = Path(sys.prefix, "pyodide")
 
 
-def distribution(folder):
+def distribution(folder: Path) -> Path:
     """Its index still lists matplotlib and pandas, which then fail to load, as on a broken connection."""
     shutil.copytree(INSTALLED / "node_modules" / "pyodide", folder)
     index = json.loads((folder / "pyodide-lock.json").read_bytes())

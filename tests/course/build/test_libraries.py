@@ -66,7 +66,7 @@ def test_pyodide_has_every_library_that_the_course_imports():
 def with_practice(built, tmp_path_factory):
     course, draw = copied(built, tmp_path_factory.mktemp("libraries")), pool.draw
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pool, "draw", lambda *arguments, **options: draw(*arguments, **options | {"size": 2}))
+        patch.setattr(pool, "draw", lambda *arguments: draw(*arguments[:4], size=2))
         regcourse(course, "build", "--practice")
     return course
 

@@ -105,7 +105,7 @@ def test_what_left_the_sources_stays_until_it_is_taken_off(plain):
 
 def test_practice_joins_and_leaves_by_name(tmp_path, monkeypatch):
     draw = pool.draw
-    monkeypatch.setattr(pool, "draw", lambda *arguments: draw(*arguments, size=2))
+    monkeypatch.setattr(pool, "draw", lambda *arguments: draw(*arguments[:4], size=2))
     course = new_course(tmp_path / "course")
     regcourse(course, "new", "sheet", "ex1")
     regcourse(course, "build", "sheet", "--web", "--personal")

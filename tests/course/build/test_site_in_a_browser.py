@@ -34,7 +34,7 @@ def published(small, tmp_path_factory):
     source_of("ex2", course).unlink()
     pyodide = local_pyodide.distribution(scratch / "pyodide")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pool, "draw", lambda *arguments, **options: draw(*arguments, **options | {"size": 2}))
+        patch.setattr(pool, "draw", lambda *arguments: draw(*arguments[:4], size=2))
         regcourse(course, "build", "seance5", "--web", "--practice", "--pyodide", pyodide)
     return course
 
@@ -142,7 +142,7 @@ def test_a_student_answers_corrects_reloads_downloads_and_gets_the_marks(publish
     tap(page, "Télécharger pour rendre")
     page.wait_for_url("**/seance5/hand-in.html")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Télécharger").first.click()
+        page.get_by_role("button", name="Télécharger pour rendre").click()
     with zipfile.ZipFile(download.value.path()) as archive:
         assert b"4,2 jours" in archive.read(EX4)
     hand_in(published, "awa", {download.value.suggested_filename: download.value.path().read_bytes()})

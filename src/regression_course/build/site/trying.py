@@ -75,41 +75,46 @@ def _checked(name: str, exercise: Any) -> tuple[str, str]:
     return current().read(name).state, "\n".join(output.data["text/plain"] for output in shown.outputs)
 
 
+def _down_to_the_answer(cells: dict[str, str], name: str, typed: dict[str, str]) -> list[str]:
+    """The ids of the cells to run. An example may set the same name, but the student has not typed in it."""
+    ids = list(cells)
+    setting = [id for id in ids if re.search(rf"(?m)^(def +{name}\b|{name} *=)", cells[id])]
+    own = min(setting, key=lambda id: id not in typed, default=ids[-1])
+    return ids[: ids.index(own) + 1]
+
+
 def _attempt(stem: str, cells: dict[str, str], request: dict[str, Any]) -> dict[str, Any]:
     name, typed = request["name"], request["cells"]
-    defining = (id for id, source in cells.items() if re.search(rf"(?m)^(def +{name}\b|{name} *=)", source))
-    own = next(defining, list(cells)[-1])
-    toolbox, *others = list(cells)[: list(cells).index(own) + 1]
+    toolbox, *others = _down_to_the_answer(cells, name, typed)
     shell: Any = _Shell.instance()
     shell.reset()
     exec(cells[toolbox], {})
     from regression_tutor.session import current
 
-    sources = [typed.get(id, cells[id]) for id in [toolbox, *others]]
-    absent = sorted(_absent_libraries(sources).difference(request["loaded"]))
+    def absent(ids: list[str]) -> list[str]:
+        return sorted(_absent_libraries([typed.get(id, cells[id]) for id in ids]) - set(request["loaded"]))
+
     exercise = None
     if "import regression_practice" in "".join(cells.values()):
         from regression_practice.exercise import Exercise
 
-        if absent and _absent_libraries([cells[toolbox]]) & set(absent):  # The hidden tests need them.
-            return {"libraries": absent}
+        if for_the_tests := absent([toolbox]):
+            return {"libraries": for_the_tests}
         exercise = Exercise(stem)
         exercise.move_to(request["numbers"])
-    current().shows, current().forms, lost, printed = False, {}, set[str](), ""
+    current().shows, current().forms, lost = False, {}, set[str]()
     for id in others:
         with capture_output() as output:
             if id in typed:
                 shell.run_cell(typed[id])
             else:
                 _run_provided(cells[id], shell.user_ns, lost)
-        printed = output.stdout + output.stderr
-    function = typed.get(own, "")
-    if absent and (
-        name not in current().forms or lost & _words(function) or _absent_libraries([function]) & set(absent)
-    ):
-        return {"libraries": absent}
+    lacks_something = name not in current().forms or lost & _words(typed.get(others[-1], ""))
+    if libraries := absent([toolbox, *others] if lacks_something else others[-1:]):
+        return {"libraries": libraries}
     state, words = _checked(name, exercise)
-    return {"state": state, "text": f"{printed[:LONGEST_TEXT].rstrip()}\n{words}".strip()}
+    printed = (output.stdout + output.stderr)[:LONGEST_TEXT].rstrip()
+    return {"state": state, "text": f"{printed}\n{words}".strip()}
 
 
 def attempt(path: str, notebook: str, request: str) -> str:
