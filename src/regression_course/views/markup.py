@@ -23,6 +23,7 @@ WITH_SOLUTIONS = Markup("<body data-solutions>")  # How a feedback page that hol
 _MATHML = """math mrow mi mn mo mtext mspace msub msup msubsup mfrac msqrt mroot
 mover munder munderover mstyle mtable mtr mtd"""
 _MATHML_ATTRIBUTES = {"display", "displaystyle", "scriptlevel", "stretchy", "accent", "mathvariant", "width"}
+_MATHML_ATTRIBUTES |= {"columnalign"}
 _CLEANER = nh3.Cleaner(tags=set(_MATHML.split()), attributes={"*": _MATHML_ATTRIBUTES})
 
 
@@ -30,7 +31,7 @@ _CLEANER = nh3.Cleaner(tags=set(_MATHML.split()), attributes={"*": _MATHML_ATTRI
 _MATRIX = re.compile(r"\\begin\{([pbv]matrix)\}.*?\\end\{\1\}", re.DOTALL)
 # Browsers space a minus as a subtraction, and put nothing between `ln` and its argument.
 _NEGATIVE = re.compile(r"(<mo[^<>]*>[=≈<>≤≥×;,(\[]</mo>|<mo>&[lg]t;</mo>)<mo>−")
-_FUNCTION = re.compile(r"(<mi>(?:ln|log|exp|sin|cos|tan)</mi>)(?=<m[ins])")
+_FUNCTION = re.compile(r"(<mi>(?:ln|log|exp|sin|cos|tan)</mi>)(?=<m(?:i|n|su|over))")
 
 
 def _mathml(latex: str, is_block: bool) -> str:
@@ -38,6 +39,7 @@ def _mathml(latex: str, is_block: bool) -> str:
     mathml = _CLEANER.clean(
         convert(_MATRIX.sub(r"{\g<0>}", latex), display="block" if is_block else "inline")
     )
+    mathml = mathml.replace("<mi>±</mi>", "<mo>±</mo>").replace("<mo>|</mo>", "<mi>|</mi>")
     mathml = _FUNCTION.sub(r'\1<mspace width="0.17em"></mspace>', mathml)
     return re.sub(r"(<mn>\d+)\.", rf"\1{decimal_mark()}", _NEGATIVE.sub(r'\1<mo form="prefix">−', mathml))
 

@@ -18,7 +18,7 @@ _BLANK_LINE = re.compile(r"(\w+) = \.\.\.(?:\s*#.*)?")
 _BLANK_RETURN = re.compile(r"(?s)(def \w+\((.*?)\):.*\n +return )\.\.\.")
 
 
-class Answer(msgspec.Struct, omit_defaults=True):
+class PageAnswer(msgspec.Struct, omit_defaults=True):
     """One answer as the scripts know it. It holds nothing of the right one."""
 
     name: str
@@ -35,7 +35,7 @@ class Answer(msgspec.Struct, omit_defaults=True):
     checked: list[str] = []  # the names that Python's check is asked about, for code
 
 
-class Place(msgspec.Struct, omit_defaults=True):
+class CellPiece(msgspec.Struct, omit_defaults=True):
     """Text of a cell: `before`, then the answer as it is written, or else `blank`."""
 
     before: str
@@ -45,11 +45,11 @@ class Place(msgspec.Struct, omit_defaults=True):
 
 class WorkCell(msgspec.Struct, omit_defaults=True):
     id: str  # Jupyter's
-    places: list[Place]
+    places: list[CellPiece]
     is_below: bool = False  # A task is locked, and its answer goes in a new cell.
 
 
-def _boxes(name: str, form: Form) -> Answer | None:
+def _boxes(name: str, form: Form) -> PageAnswer | None:
     """None for an answer that takes code."""
     label, blank = markup.inline(form.label), form.blank()
     if not form.on_paper:
@@ -57,30 +57,34 @@ def _boxes(name: str, form: Form) -> Answer | None:
     if isinstance(form, Choice):
         several = isinstance(form, Several)
         note = students.gettext("Several may be right.") if several else ""
-        return Answer(name, "options", label, is_list=several, options=list(blank.options), note=note)
+        return PageAnswer(name, "options", label, is_list=several, options=list(blank.options), note=note)
     if isinstance(form, Row):
         columns = form.shape[1] if hasattr(form, "shape") else 0
-        return Answer(name, "numbers", label, size=blank.cells, columns=columns, is_list=True)
+        return PageAnswer(name, "numbers", label, size=blank.cells, columns=columns, is_list=True)
     if isinstance(form, Percent):
-        return Answer(name, "numbers", label, is_percent=True)
-    return Answer(name, "numbers", label, note=french(form.prompt())) if isinstance(form, Number) else None
+        return PageAnswer(name, "numbers", label, is_percent=True)
+    return (
+        PageAnswer(name, "numbers", label, note=french(form.prompt())) if isinstance(form, Number) else None
+    )
 
 
-def _code(stub: str, names: list[str], forms: Mapping[str, Form], cell: AnyCell) -> tuple[Answer, Place]:
+def _code(
+    stub: str, names: list[str], forms: Mapping[str, Form], cell: AnyCell
+) -> tuple[PageAnswer, CellPiece]:
     name = names[0] if names else cell.id
     label = " · ".join(markup.inline(forms[each].label) for each in names) or students.gettext("Your code")
     if len(names) == 1 and forms[name].reads_equation and (found := _BLANK_RETURN.fullmatch(stub)):
-        answer = Answer(name, "equation", label, note=f"{name}({found[2]}) =", checked=names)
-        return answer, Place(found[1], name, "...")
-    return Answer(name, "code", label, stub=stub, checked=names), Place("", name, stub)
+        answer = PageAnswer(name, "equation", label, note=f"{name}({found[2]}) =", checked=names)
+        return answer, CellPiece(found[1], name, "...")
+    return PageAnswer(name, "code", label, stub=stub, checked=names), CellPiece("", name, stub)
 
 
 def _of_answer_cell(
     cell: AnswerCell, forms: Mapping[str, Form], takes_code: bool
-) -> tuple[list[Answer], list[Place]]:
+) -> tuple[list[PageAnswer], list[CellPiece]]:
     """Blank lines above the first code or under the last become boxes. The code between is typed."""
     lines = cell.released.splitlines()
-    boxes: dict[int, Answer] = {}
+    boxes: dict[int, PageAnswer] = {}
     for rank, line in enumerate(lines):
         found = None if takes_code else _BLANK_LINE.fullmatch(line)
         if found and found[1] in forms and (answer := _boxes(found[1], forms[found[1]])):
@@ -98,12 +102,12 @@ def _of_answer_cell(
             names = [name for name in cell.names if name in forms and name not in boxed]
             answer, place = _code("\n".join(lines[typed.start : typed.stop]), names, forms, cell)
         elif rank in boxes:
-            answer, place = boxes[rank], Place(f"{boxes[rank].name} = ", boxes[rank].name, "...")
+            answer, place = boxes[rank], CellPiece(f"{boxes[rank].name} = ", boxes[rank].name, "...")
         else:
             above += f"{line}\n"
             continue
         answers.append(answer)
-        places.append(Place(above + place.before, place.name, place.blank))
+        places.append(CellPiece(above + place.before, place.name, place.blank))
         above = "\n"
     return answers, places
 
@@ -114,7 +118,7 @@ def on_screen(notebook: Notebook) -> set[str]:
     return {cell.id for cells in parts for cell in cells}
 
 
-def work_in(notebook: Notebook, forms: Mapping[str, Form]) -> dict[str, tuple[list[Answer], WorkCell]]:
+def work_in(notebook: Notebook, forms: Mapping[str, Form]) -> dict[str, tuple[list[PageAnswer], WorkCell]]:
     """By the id of each cell that takes an answer."""
     found, needs_python = {}, on_screen(notebook)
     for cell in notebook.cells:
@@ -124,8 +128,8 @@ def work_in(notebook: Notebook, forms: Mapping[str, Form]) -> dict[str, tuple[li
             answer, place = _code(cell.released, [], forms, cell)
             answers, places = [answer], [place]
         elif isinstance(cell, WrittenAnswer | Task):
-            answers = [Answer(cell.id, "text", students.gettext("Your written answer"))]
-            places = [Place("", cell.id, cell.released)]
+            answers = [PageAnswer(cell.id, "text", students.gettext("Your written answer"))]
+            places = [CellPiece("", cell.id, cell.released)]
         else:
             continue
         for answer in answers:

@@ -12,7 +12,7 @@ from .statement import NUMBERED, notebook_address
 
 
 @dataclass(frozen=True)
-class Entry:
+class Listed:
     """One notebook of the site."""
 
     folder: SiteFolder
@@ -36,22 +36,24 @@ class Entry:
 
 
 @dataclass
-class Step:
-    lesson: Entry | None  # None for the exercises that name no lesson
-    exercises: list[Entry] = field(default_factory=list)
+class StudyStep:
+    lesson: Listed | None  # None for the exercises that name no lesson
+    exercises: list[Listed] = field(default_factory=list)
 
 
-def entries(site: Path, folder: SiteFolder) -> list[Entry]:
+def entries(site: Path, folder: SiteFolder) -> list[Listed]:
     return [
-        Entry(folder, path, title, (site / PurePosixPath(path).with_suffix(".html")).is_file())
+        Listed(folder, path, title, (site / PurePosixPath(path).with_suffix(".html")).is_file())
         for path, title in folder.titles.items()
     ]
 
 
-def steps(site: Path, folders: Sequence[SiteFolder]) -> list[Step]:
+def steps(site: Path, folders: Sequence[SiteFolder]) -> list[StudyStep]:
     everything = [entry for folder in folders for entry in entries(site, folder)]
-    found = {site / FILES / entry.path: Step(entry) for entry in everything if entry.folder.holds_lessons}
-    others = Step(None)
+    found = {
+        site / FILES / entry.path: StudyStep(entry) for entry in everything if entry.folder.holds_lessons
+    }
+    others = StudyStep(None)
     for entry in (entry for entry in everything if not entry.folder.holds_lessons):
         lesson = last_lesson_named(site / FILES / entry.path, list(found))
         (found[lesson] if lesson else others).exercises.append(entry)

@@ -22,7 +22,7 @@ from regression_tutor.sliders import Slider
 
 OUTPUT = "application/x-regcourse-figure"
 # In inches. A phone shows this width in about 330 px, so that text of 10 points is 12 px high.
-WIDTH, PANEL, ABOVE, BELOW, LEFT, RIGHT, LEGEND_LINE = 3.6, 1.55, 0.42, 0.45, 0.62, 0.1, 0.2
+WIDTH, PANEL, ABOVE, BELOW, LEFT, RIGHT, LEGEND_LINE = 3.6, 1.55, 0.44, 0.5, 0.62, 0.1, 0.2
 LONE_PANEL, MARGIN = 2.1, 0.05
 TITLE_LETTERS, LEGEND_LETTERS, LEGEND_SIGN = 38, 52, 8  # What fits across; a legend's sign, in letters.
 MOST_POSITIONS = {1: 31, 2: 13}  # Of each slider, by their number: each combination is a frame to draw.

@@ -20,9 +20,9 @@ from ..prepare import INSTRUCTIONS_ID, prepare
 from ..rehearsal import Rehearsal, Rehearser
 from ..source import Source
 from . import markup
-from .answers import Answer, WorkCell, on_screen, work_in
+from .answers import PageAnswer, WorkCell, on_screen, work_in
 from .figures import drawing_for_pages
-from .statement import NAME_LENGTH, Statement, draws_answers, is_folded
+from .statement import NAME_LENGTH, StatementWriter, draws_answers, is_folded
 from .tables import Table, tables
 
 NEW_NUMBERS = 6  # The first sets of the practice notebook's, which has many more. Each takes its tables.
@@ -36,16 +36,16 @@ class Edition:
     is_practice: bool
 
 
-class Work(msgspec.Struct):
+class PageWork(msgspec.Struct):
     """What it takes to keep a student's answers, and to write them into the notebook."""
 
-    answers: list[Answer]
+    answers: list[PageAnswer]
     cells: list[WorkCell]
     data: str  # It changes when the answers may have to.
     is_personal: bool
 
 
-class Version(msgspec.Struct):
+class OtherNumbers(msgspec.Struct):
     blocks: dict[int, str]  # those that differ from the page's, by their place
     tables: dict[str, Table]
 
@@ -54,7 +54,7 @@ class Version(msgspec.Struct):
 class Page:
     title: str
     blocks: list[str]  # HTML
-    work: Work
+    work: PageWork
     tables: dict[str, Table]
     versions: list[str]  # addresses, from the second set of numbers on
     files: dict[str, bytes]  # by path from the page
@@ -75,11 +75,11 @@ def _data_digest(notebook: Notebook) -> str:
     return files.digest(sources)[:NAME_LENGTH]
 
 
-class _Writer:
+class _PageWriter:
     def __init__(self, edition: Edition, source: Source, sheet: Rehearsal, rehearser: Rehearser) -> None:
         self.edition, self.source, self.rehearser = edition, source, rehearser
         store = PictureStore(rehearser.course, rehearser.folder.name)
-        self.statement = Statement(edition.folder, source.notebook.name, edition.lessons, store)
+        self.statement = StatementWriter(edition.folder, source.notebook.name, edition.lessons, store)
         self.work = work_in(source.notebook, sheet.session.forms)
         self.answers = [answer for answers, _ in self.work.values() for answer in answers]
 
@@ -124,7 +124,7 @@ class _Writer:
 
     def version(self, sheet: list[str], notebook: Notebook, solved: Rehearsal | None) -> str:
         statement = list(enumerate(self.blocks(notebook, is_sheet=False)))[::2]
-        version = Version({at: html for at, html in statement if html != sheet[at]}, self.tables(solved))
+        version = OtherNumbers({at: html for at, html in statement if html != sheet[at]}, self.tables(solved))
         return self.statement.keep(msgspec.json.encode(version), ".json")
 
 
@@ -136,7 +136,7 @@ def page_of(
     notebook = source.notebook
     if (edition.is_graded or edition.is_practice) and not _is_worked_by_hand(notebook):
         return None
-    writer = _Writer(edition, source, sheet, rehearser)
+    writer = _PageWriter(edition, source, sheet, rehearser)
     blocks = writer.blocks(notebook, is_sheet=True)
     versions = [writer.version(blocks, notebook.with_data(data), None) for data in personal[1:]]
     drawn = pool.draw(source, rehearser, sheet, "practice", NEW_NUMBERS) if edition.is_practice else []
@@ -146,5 +146,5 @@ def page_of(
     else:
         questions = (run.marked[name].question for _, run in drawn or [({}, sheet)] for name in run.marked)
         data = files.digest([each.kind.write_expected(each) for each in questions])[:NAME_LENGTH]
-    work = Work(writer.answers, [cell for _, cell in writer.work.values()], data, bool(personal))
+    work = PageWork(writer.answers, [cell for _, cell in writer.work.values()], data, bool(personal))
     return Page(notebook.title, blocks, work, writer.tables(sheet), versions, writer.statement.files)

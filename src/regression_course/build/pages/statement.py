@@ -19,7 +19,8 @@ from ..site.folders import FILES
 from . import figures, markup
 
 NAME_LENGTH = 12  # Of a file that is named after its content.
-NUMBERED = r"([^<>]{1,20}?) · "  # How a title starts: `Leçon 1 · `.
+FEWEST_LINES_OF_A_TABLE = 4  # A printed table scrolls, and anything shorter wraps.
+NUMBERED = r"([^<>]{1,30}?) · "  # How a title starts: `Leçon 1 · `.
 _LOCAL_LINK = re.compile(r'(<a\b[^>]*\bhref=")(?![a-z]+:|[#/])([^"#]+)(?:#[^"]*)?"')
 _SCORE = re.compile(r"<h2>(.*?)\s*[(\[]([^()\[\]<>]*\d[^()\[\]<>]*(?:point|pt|mark)s?\.?)[)\]]</h2>")
 
@@ -37,7 +38,7 @@ def is_folded(cell: AnyCell) -> bool:
     return bool(cell.metadata.get("jupyter", {}).get("source_hidden"))
 
 
-class Statement:
+class StatementWriter:
     """The HTML of one notebook's cells. `files` gathers what it refers to, by address from the page."""
 
     def __init__(self, folder: str, name: str, lessons: Collection[str], store: PictureStore) -> None:
@@ -91,7 +92,8 @@ class Statement:
                 f'<figure><img src="{address}" srcset="{address} 2x" alt="{words}" loading="lazy"></figure>'
             )
         printed = (output.get("text") or data.get("text/plain") or "").strip("\n")
-        return f'<pre class="printed" tabindex="0">{escape(printed)}</pre>' if printed else ""
+        shape = "lines" if printed.count("\n") < FEWEST_LINES_OF_A_TABLE - 1 else "columns"
+        return f'<pre class="printed {shape}" tabindex="0">{escape(printed)}</pre>' if printed else ""
 
     def provided(self, cell: Provided, run: Rehearsal, folds_code: bool) -> str:
         """An exercise is worked by hand, so its code is there only for those who ask."""

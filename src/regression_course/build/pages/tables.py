@@ -18,7 +18,7 @@ from ..quiz.marking import rounding_at_each_step
 from ..quiz.ranges import Unmarkable, ranges
 from ..rehearsal import Rehearsal
 from . import markup
-from .answers import Answer
+from .answers import PageAnswer
 
 MOST_OPTIONS = 10  # Of which several may be ticked: each more doubles the table.
 
@@ -53,12 +53,12 @@ def _whole(verdict: Verdict) -> Verdict:
     return verdict
 
 
-def _bits(answer: Answer, value: Any) -> float:
+def _bits(answer: PageAnswer, value: Any) -> float:
     chosen = [value] if isinstance(value, str) else value
     return sum(2**rank for rank, option in enumerate(answer.options) if option in chosen)
 
 
-def _options(answer: Answer, question: Question, earlier: Earlier) -> Found:
+def _options(answer: PageAnswer, question: Question, earlier: Earlier) -> Found:
     if answer.is_list and len(answer.options) > MOST_OPTIONS:
         raise Unmarkable
     counts = range(1, len(answer.options) + 1) if answer.is_list else [1]
@@ -111,7 +111,7 @@ def _rows(question: Question, earlier: Earlier, fields: Sequence[NumberField], t
                 yield [spans + more for spans, more in zip(boxes, points, strict=True)], verdicts[0]
 
 
-def _found(answer: Answer, question: Question, earlier: Earlier, only: Marked | None = None) -> Found:
+def _found(answer: PageAnswer, question: Question, earlier: Earlier, only: Marked | None = None) -> Found:
     """With `only`, no more than the lines that give its verdict. Raises Unmarkable."""
     if answer.kind == "options":
         found = _options(answer, question, earlier)
@@ -144,7 +144,7 @@ def _rests_on(question: Question, solved: Rehearsal) -> list[str]:
     return list(dict.fromkeys(itertools.chain(*further, question.inputs)))
 
 
-def _typed(answer: Answer, marked: Marked) -> list[float]:
+def _typed(answer: PageAnswer, marked: Marked) -> list[float]:
     if answer.kind == "options":
         return [_bits(answer, marked.reading.value)]
     numbers = marked.question.kind.numbers(marked.reading.value)
@@ -152,7 +152,7 @@ def _typed(answer: Answer, marked: Marked) -> list[float]:
 
 
 class _Tables:
-    def __init__(self, solved: Rehearsal, answers: Mapping[str, Answer]) -> None:
+    def __init__(self, solved: Rehearsal, answers: Mapping[str, PageAnswer]) -> None:
         self.solved, self.answers, self.right = solved, answers, rounding_at_each_step(solved)
         self.tables = {name: self._table(marked.question) for name, marked in solved.marked.items()}
         for name in [name for name, table in self.tables.items() if table.lines]:
@@ -204,6 +204,6 @@ class _Tables:
                     self._add(table, question, _found(self.answers[name], question, earlier, marked), after)
 
 
-def tables(solved: Rehearsal, answers: Sequence[Answer]) -> dict[str, Table]:
+def tables(solved: Rehearsal, answers: Sequence[PageAnswer]) -> dict[str, Table]:
     """By the name of each answer that is marked."""
     return _Tables(solved, {answer.name: answer for answer in answers}).tables

@@ -28,7 +28,7 @@ _WORKER = "service-worker.js"
 # What each page's script imports, at any depth. The browser is told at once, and asks for them together.
 _SHARED = ("store", "offline", "dom")
 _MODULES = {
-    "page": ("page", "fields", "reading", "verdicts", "versions", "sliders", "trying", "notebook", *_SHARED),
+    "page": (*"page fields reading notebook verdicts versions sliders trying layout".split(), *_SHARED),
     "hand-in": ("hand-in", "reading", "notebook", "zip", "resuming", *_SHARED),
     "home": ("home", "zip", "resuming", *_SHARED),
 }

@@ -3,6 +3,7 @@
 import { gettext, ngettext } from "../messages.js";
 import { all, built, byId, element, pageData, say } from "./dom.js";
 import { Fields } from "./fields.js";
+import { fitTables, showOutline } from "./layout.js";
 import { cellSources, holdsWork, readings } from "./notebook.js";
 import { keepForOffline } from "./offline.js";
 import { startSliders } from "./sliders.js";
@@ -151,6 +152,8 @@ async function moveTo(wanted) {
   if (byId("first-numbers")) byId("first-numbers").hidden = !number;
   byId("statement").hidden = false;
   fill();
+  fitTables();
+  showOutline();
   keepThisPage();
 }
 
@@ -197,16 +200,6 @@ async function keepThisPage() {
   byId("kept").hidden = !(await keepForOffline([...(isGraded ? ["hand-in.html"] : []), "../index.html"], files));
 }
 
-function showOutline() {
-  const links = all("#statement h2").map((heading, rank) => {
-    heading.parentNode.id ||= `part-${rank + 1}`;
-    const link = element("a", { href: `#${heading.parentNode.id}` }, ...heading.cloneNode(true).childNodes);
-    link.onclick = (event) => (event.preventDefault(), all("#statement h2")[rank].scrollIntoView());
-    return link;
-  });
-  byId("outline").append(...links);
-}
-
 for (const [name, own] of fields) {
   const tap = (selector, act) => own.find(selector)?.addEventListener("click", act);
   const help = (kind, value) => {
@@ -228,6 +221,7 @@ byId("first-numbers")?.addEventListener("click", () => practise(0, true));
 whenChangedElsewhere(() => (work.is_personal && read(page.key).identifier !== identifierIn(byId("identifier").value) ? start() : fill()));
 start();
 startSliders();
+fitTables();
 showOutline();
 if (isGraded) warnOfErasure();
 keepThisPage();
