@@ -26,10 +26,10 @@ HAND_IN, WORK = "hand-in.html", "work.json"  # In each graded folder.
 _SOURCES = Path(__file__).with_name("assets")
 _WORKER = "service-worker.js"
 # What each page's script imports, at any depth. The browser is told at once, and asks for them together.
-_SHARED = ("store", "offline", "dom")
+_SHARED, _READING = ("store", "offline", "dom"), ("reading", "notebook")
 _MODULES = {
-    "page": (*"page fields reading notebook verdicts versions sliders trying layout".split(), *_SHARED),
-    "hand-in": ("hand-in", "reading", "notebook", "zip", "resuming", *_SHARED),
+    "page": ("page", "fields", *_READING, "verdicts", "versions", "sliders", "trying", "layout", *_SHARED),
+    "hand-in": ("hand-in", *_READING, "zip", "resuming", *_SHARED),
     "home": ("home", "zip", "resuming", *_SHARED),
 }
 
