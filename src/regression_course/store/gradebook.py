@@ -27,6 +27,13 @@ def _insertion(table: str, *columns: str) -> sa.Insert:
     return sa.insert(sa.table(table, *map(sa.column, columns)))
 
 
+@functools.lru_cache(maxsize=8)
+def _engine(url: str) -> sa.Engine:
+    """It keeps the statements that it has compiled, and no connection."""
+    options = {"timeout": WAIT_SECONDS} if url.startswith("sqlite") else {}
+    return sa.create_engine(url, connect_args=options, poolclass=sa.NullPool)
+
+
 class Transaction:
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection
@@ -57,9 +64,8 @@ class Gradebook:
     def __init__(self, course: Course) -> None:
         self.sqlite, self._is_checked = course.db_url.startswith("sqlite"), False
         self._course = course
-        options = {"timeout": WAIT_SECONDS} if self.sqlite else {}
         try:
-            self.engine = sa.create_engine(course.db_url, connect_args=options, poolclass=sa.NullPool)
+            self.engine = _engine(course.db_url)
         except (sa.exc.ArgumentError, ImportError) as error:
             raise CourseError(f"CourseDirectory.db_url will not do: {error}.") from error
 

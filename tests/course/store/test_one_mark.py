@@ -7,6 +7,7 @@ import os
 import random
 import re
 from decimal import ROUND_HALF_UP, Decimal
+from operator import itemgetter
 from unittest import mock
 
 import pytest
@@ -188,7 +189,8 @@ def number(text):
     return float(text.replace(",", ".")) if text else None
 
 
-def assert_all_agree(course, reckoning):
+def assert_all_agree(course, reckoning, opened):
+    """A student's own page is read when their mark is not the one in `opened`."""
     rows, status = exported(course), regcourse(course, "status", "seance5").text
     for command in (("feedback", "seance5"), ("report", "seance5"), ("term", "-o", "term.csv")):
         regcourse(course, *command)
@@ -198,7 +200,10 @@ def assert_all_agree(course, reckoning):
         score, out_of = reckoning.result(student)
         assert (number(row["score"]), number(row["max_score"])) == (score, out_of), student
         in_status = re.search(rf"^{student} +graded +([\d.]+) / {out_of}", status, re.MULTILINE)
-        assert (in_status and number(in_status[1])) == score == desk.student(student)["score"]
+        assert (in_status and number(in_status[1])) == score
+        if opened.get(student) != (score, out_of):
+            opened[student] = itemgetter("score", "out_of")(desk.student(student))
+            assert opened[student] == (score, out_of)
         if student == "paper":
             continue
         on_20 = None
@@ -214,7 +219,9 @@ def assert_all_agree(course, reckoning):
         )
         assert list(map(number, shown)) == [on_20] * 4
     if final:
-        summary = rf"{len(final)} final marks.* mean {sum(final) / len(final):.2f}, from {min(final):.2f} to"
+        summary = (
+            rf"{len(final)} final marks?\..* mean {sum(final) / len(final):.2f}, from {min(final):.2f} to"
+        )
         assert re.search(summary, words(course / "reports" / "seance5.html"))
     assert len(desk.history(last=None)["acts"]) == len(reckoning.acts)
 
@@ -226,7 +233,9 @@ def test_every_reader_gives_the_one_right_mark(marking, seed):
     rng.shuffle(steps)
     hand_in(marking, "doubt3", ex2(marking, **{"a-reponse": UNREADABLE.replace("0,125 ou 0,5", "12,5")}))
     regcourse(marking, "grade", "seance5", expect=None)
+    opened = {}
     for step in steps:
         getattr(reckoning, step)()
-        assert_all_agree(marking, reckoning)
+        assert_all_agree(marking, reckoning, opened)
+    assert_all_agree(marking, reckoning, opened={})
     assert len(reckoning.acts) > len(steps) / 2
