@@ -44,7 +44,7 @@ class Table(msgspec.Struct):
 
     lines: list[Line]
     verdicts: list[Shown]
-    rests_on: list[str]
+    inputs: list[str]  # the earlier answers that it may follow from
     hints: list[str]
     solution: str
 
@@ -174,7 +174,7 @@ class _Tables:
         table = Table(
             [],
             [_shown(question, Verdict("wrong", 0, question.pointer))],
-            _rests_on(question, self.solved),
+            question.inputs,
             [markup.words(hint) for hint in question.hints],
             markup.block(question.worked or code),
         )
@@ -189,7 +189,9 @@ class _Tables:
         later = list(earlier)[list(earlier).index(changed[0]) + 1 :]
         for name in (name for name in later if self.tables[name].lines):
             table, question, found = self.tables[name], earlier[name].question, list[Marked]()
-            steps = [each for each in changed if each in table.rests_on or each == changed[0]]
+            steps = [
+                each for each in changed if each in _rests_on(question, self.solved) or each == changed[0]
+            ]
             after = {each: _typed(self.answers[each], earlier[each]) for each in steps}
             if not np.array_equal(earlier[name].reading.value, self.right[name].reading.value):
                 found += [earlier[name]] if earlier[name].verdict.status == "carried" else []

@@ -37,7 +37,7 @@ function whatIsLacking(work, record) {
     ...listed("incomplete", (n) => ngettext("{count} answer is blank or unfinished:", "{count} answers are blank or unfinished:", n), "missing", "incomplete"),
     ...listed("unreadable", (n) => ngettext("{count} answer cannot be read:", "{count} answers cannot be read:", n), "unreadable"),
   ];
-  if (record.data?.split?.(" ")[0] !== work.data) {
+  if (record.data?.split?.(" ")[0] !== work.data || (record.shown && record.shown !== record.data)) {
     lines.push(line("unreadable", gettext("The data have changed since you answered: open the exercise again.")));
   }
   if (!lines.length) lines.push(line("right", gettext("Every question has an answer.")));

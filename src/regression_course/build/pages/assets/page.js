@@ -32,7 +32,6 @@ function save({ name }, typed) {
     delete record.checked?.[name];
   });
   update(SITE, (site) => (site.latest = page.key));
-  say(fields.get(name).find(".verdict"), "");
   show();
 }
 
@@ -53,14 +52,14 @@ function opinion({ name, is_list }, found) {
   const isEarned = EARNED.includes(verdict.status);
   const mistakes = mistakesBefore(tables, name, found).slice(0, 1);
   const labels = mistakes.map((earlier) => built("em", fields.get(earlier).answer.label));
-  if (mistakes.length && !isEarned) {
+  if (mistakes.length && verdict.status === "wrong") {
     return { state: "waiting", content: [gettext("This rests on an earlier answer, to be mended first:"), " ", ...labels] };
   }
   const content = [strong(verdict.headline), " ", built("span", verdict.message)];
   if (mistakes.length && verdict.status === "carried") content.push(gettext("Still to be mended:"), " ", ...labels);
   const marksBoxes = is_list && numbers.length > 1 && !isEarned;
   const boxes = marksBoxes ? boxesRight(tables[name], numbers).map((is) => (is ? "right" : "wrong")) : [];
-  return { state: verdict.status, content, tones: boxes };
+  return { state: verdict.status, content, tones: boxes, isSound: !mistakes.length };
 }
 
 function showHelp(own, record) {
@@ -94,7 +93,8 @@ function showProgress(done, total) {
   byId("progress").replaceChildren(bar, `${done} / ${total}`);
   byId("summary").textContent = words;
   const stored = read(page.key);
-  if (stored.done !== done && (done || stored.done)) update(page.key, (record) => Object.assign(record, { done, total }));
+  const isNews = key() === page.key && !stored.number ? done !== (stored.done ?? 0) : done > (stored.done ?? 0);
+  if (isNews || (stored.done && stored.total !== total)) update(page.key, (record) => Object.assign(record, { done, total }));
 }
 
 function show() {
@@ -103,14 +103,17 @@ function show() {
   const states = [];
   for (const [name, own] of fields) {
     const checked = record.checked?.[name];
-    const { state, content, tones } = checked?.text
+    const { state, content, tones, isSound = true } = checked?.text
       ? { state: checked.state, content: [element("pre", {}, checked.text)] }
       : checked ? opinion(own.answer, found) : { state: "", content: [] };
-    if (!own.isTrying) replace(own.find(".verdict"), content), (own.find(".verdict").dataset.state = state);
+    if (!own.isTrying) {
+      replace(own.find(".verdict"), content);
+      own.find(".verdict").dataset.state = state;
+    }
     own.colour(tones);
     if (own.find(".help")) showHelp(own, record);
     if (isGraded) states.push(found[name].state === "recorded");
-    else if (own.find(".help")) states.push(EARNED.includes(state));
+    else if (own.find(".help")) states.push(state === "right" || (state === "carried" && isSound));
   }
   showProgress(states.filter(Boolean).length, states.length);
   byId("changed").hidden = byId("statement").hidden || !holdsWork(work, record) || record.data === dataShown();
@@ -129,11 +132,13 @@ async function askPython(own) {
     tried = JSON.stringify([number, own.typed()]);
     return { notebook: `${page.key}.ipynb`, cells: cellSources(work, read(key())), numbers: isGraded ? 0 : number };
   };
+  if (own.isTrying) return;
   own.isTrying = true;
   const result = await tryInPython(own.find(".verdict"), checked, request);
   own.isTrying = false;
   if (!tried || tried === JSON.stringify([number, own.typed()])) note("checked", name, result);
   show();
+  if (document.activeElement === document.body) own.find(".try")?.focus({ preventScroll: true });
 }
 
 function check(form) {
@@ -180,7 +185,7 @@ async function identify() {
   } catch {
     return say(place, "unreadable", NO_NETWORK());
   }
-  for (const each of [page.key, SITE]) update(each, (record) => (record.identifier = identifier));
+  for (const each of [page.key, SITE]) update(each, (record) => Object.assign(record, { identifier, shown: dataShown() }));
   say(place, "recorded", gettext("Here are the numbers of {identifier}.", { identifier }));
 }
 

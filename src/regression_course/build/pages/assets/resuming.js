@@ -29,7 +29,7 @@ function resume(name, text) {
   update(key, (record) => {
     const merged = { ...record.answers, ...answers };
     const done = Object.values(merged).filter((typed) => typed.some(Boolean)).length;
-    Object.assign(record, { answers: merged, identifier, data, checked: {}, changed: Date.now(), done });
+    Object.assign(record, { answers: merged, identifier, data, shown: undefined, checked: {}, changed: Date.now(), done });
   });
   return gettext("{name}: your answers are back.", { name });
 }

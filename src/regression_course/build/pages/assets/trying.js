@@ -18,14 +18,19 @@ export async function tryInPython(place, names, request) {
   if (python.weight() && !hasAgreed) {
     const [agree, agreed] = button(gettext("Download and try"), "primary");
     say(place, "", python.weight(), element("p", { className: "actions" }, agree));
+    agree.focus();
     await agreed;
     hasAgreed = true;
   }
-  if (running) python.stop(), await running;
+  if (running) {
+    python.stop();
+    await running;
+  }
   const [stop, stopped] = button(gettext("Stop"));
   const progress = element("span", {}, gettext("Python is running…"));
   stopped.then(() => python.stop());
   say(place, "", progress, element("p", { className: "actions" }, stop));
+  stop.focus();
   const results = [];
   for (const name of names) {
     running = python.tryAnswer({ ...request(), name, onProgress: (words) => (progress.textContent = words) });

@@ -23,9 +23,10 @@ export function boxesRight(table, numbers) {
   return numbers.map((number, rank) => lines.some(({ boxes }) => within(number, boxes[rank])));
 }
 
-// The earlier answers that this one may follow from, and that are not right.
+// The earlier answers that this one may follow from, and that are not right. A right one ends the chain.
 export const mistakesBefore = (tables, name, readings) =>
-  tables[name].rests_on.filter((earlier) => {
-    const verdict = readings[earlier]?.numbers && lookUp(tables[earlier], earlier, readings);
-    return verdict && !EARNED.includes(verdict.status);
+  tables[name].inputs.flatMap((earlier) => {
+    const status = readings[earlier]?.numbers && lookUp(tables[earlier], earlier, readings)?.status;
+    if (status === "right") return [];
+    return [...mistakesBefore(tables, earlier, readings), ...(status && status !== "carried" ? [earlier] : [])];
   });
