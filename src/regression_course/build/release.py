@@ -18,6 +18,7 @@ from ..model.master import HandedOutPools, Master, holds_lessons, source_digest
 from ..model.notebook import DataSet, Notebook
 from ..model.packages import FOR_HANDOUTS
 from ..store import structure
+from ..store.gradebook import Gradebook
 from . import handout, lessons, links, numbering, pictures, pool
 from .clearing import Clearing
 from .each_notebook import Maker, each_notebook
@@ -155,15 +156,24 @@ def _assemble(course: Course, plan: _Plan, checked: Mapping[Path, handout.Checke
     return built
 
 
+def _refuse_later_gradebook(course: Course) -> None:
+    """Before anything is kept of the notebooks. It makes no gradebook where there is none."""
+    gradebook = Gradebook(course)
+    if not gradebook.sqlite or Path(gradebook.engine.url.database or "").is_file():
+        gradebook.tables()
+
+
 def build(
     course: Course, assignments: Sequence[str], personal: bool | None = None, unconfined: bool = False
 ) -> list[Built]:
     """With `personal` None, each assignment keeps the edition of its last build."""
+    has_database = not course.config.GenerateAssignment.get("no_database")
+    if has_database:
+        _refuse_later_gradebook(course)
     plans = [_plan(course, assignment, personal) for assignment in assignments]
     makers = {path: maker for plan in plans for path, maker in plan.makers.items()}
     checked = each_notebook(course, makers, unconfined)
     everything = [_assemble(course, plan, checked) for plan in plans]
-    has_database = not course.config.GenerateAssignment.get("no_database")
     if for_grading := [built for built in everything if built.is_graded and has_database]:
         changes = structure.update(course, [built.master for built in for_grading])
         for built in for_grading:
