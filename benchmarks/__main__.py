@@ -1,4 +1,4 @@
-"""python -m benchmarks [speed] [others] [scale] [personal] [practice] [desk] [building]: by default, all."""
+"""python -m benchmarks [speed] [others] [scale] [personal] [practice] [desk] [building] [phone]: or all."""
 
 import compileall
 import os
@@ -24,6 +24,7 @@ from regression_course.model.master import read_source
 from . import otter
 from .desk import desk
 from .measuring import collected_class, plain_copy, timed
+from .phone import phone
 
 PLAIN_SAMPLE, ROUNDS = 4, 3
 
@@ -187,7 +188,7 @@ def others(scratch: Path) -> None:
 
 def main() -> None:
     parts: dict[str, Callable[[Path], None]] = {
-        part.__name__: part for part in (speed, others, scale, personal, practice, desk, building)
+        part.__name__: part for part in (speed, others, scale, personal, practice, desk, building, phone)
     }
     if not set(sys.argv[1:]) <= set(parts):
         raise SystemExit(__doc__)
