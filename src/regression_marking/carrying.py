@@ -137,14 +137,12 @@ def carried(question: Question, earlier: Earlier) -> Iterator[tuple[Any, str]]:
 
 def _message(names: list[str]) -> str:
     if not names:
-        return phrases.gettext("This result does follow from values rounded as asked: you lose nothing here.")
+        return phrases.gettext("This follows from values rounded as asked: you lose nothing here.")
     *others, last = names
     if not others:
-        return phrases.gettext(
-            "This result does follow from your value of {name}: you lose nothing here.", name=last
-        )
+        return phrases.gettext("This follows from your answer for {name}: you lose nothing here.", name=last)
     return phrases.gettext(
-        "This result does follow from your values of {others} and {last}: you lose nothing here.",
+        "This follows from your answers for {others} and {last}: you lose nothing here.",
         others=", ".join(others),
         last=last,
     )

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from regression_language import students
 from regression_tutor.display import notice
 from regression_tutor.session import current
 from regression_tutor.text import fill, french
 from regression_tutor.values import Refused
 
 from .kinds import kind_of
-from .question import HEADLINES, Marked, Question, Rule
+from .question import HEADLINES, Marked, Question, Rule, headline
 from .tolerance import ZeroWouldPass
 
 CASES_PER_FUNCTION = 6  # Enough that a faulty function does not pass by luck.
@@ -35,11 +34,12 @@ class Score:
     def _repr_html_(self) -> str:
         lines = []
         for marked in self.answers:
-            headline, colour = HEADLINES[marked.verdict.status]
-            headline = (
-                f"{french(marked.points, 2)} / {french(marked.question.points)}. {students.gettext(headline)}"
+            status, earned = (
+                marked.verdict.status,
+                f"{french(marked.points, 2)} / {french(marked.question.points)}",
             )
-            lines.append(notice(colour, marked.question.name, headline, marked.explanation))
+            words = f"{earned}. {headline(status, marked.points > 0)}"
+            lines.append(notice(HEADLINES[status][1], marked.question.name, words, marked.explanation))
         return "".join(lines)
 
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
 
-from regression_language import N_, phrases
+from regression_language import N_, phrases, students
 from regression_tutor.forms import Form, Reading
 
 Status = Literal[
@@ -25,7 +25,7 @@ HEADLINES: dict[str, tuple[str, str]] = {
     "right": (N_("Right."), "#2a8a5b"),
     "carried": (N_("Right, given your earlier answer."), "#2a8a5b"),
     "unsupported": (N_("Consistent, but look at it again."), "#b36b00"),
-    "rounded": (N_("Rounded too much."), "#b36b00"),
+    "rounded": (N_("Not precise enough."), "#b36b00"),
     "slip": (N_("A common mistake."), "#c0392b"),
     "wrong": (N_("Not right."), "#c0392b"),
     "doubtful": (N_("To be looked at: this answer could not be read with certainty."), "#b36b00"),
@@ -35,6 +35,12 @@ HEADLINES: dict[str, tuple[str, str]] = {
 _UNSUPPORTED = N_(
     "This result follows from an earlier value that is too far off: work that one out again first."
 )
+
+
+def headline(status: str, has_points: bool) -> str:
+    if status == "wrong" and has_points:
+        return students.gettext("Partly right.")
+    return students.gettext(HEADLINES[status][0])
 
 
 class Effort(enum.IntEnum):
@@ -165,9 +171,7 @@ class Question:
     @property
     def pointer(self) -> str:
         """What a wrong value is told when no slip explains it."""
-        return (
-            self.hints[0] if self.hints else phrases.gettext("Go back to the method given in the statement.")
-        )
+        return self.hints[0] if self.hints else phrases.gettext("Check your method.")
 
     def judge(self, reading: Reading, earlier: Earlier) -> "Marked":
         # A test that is run again finds later answers there too.

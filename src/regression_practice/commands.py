@@ -9,6 +9,7 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 
 from regression_language import N_, students
+from regression_marking import question
 from regression_marking.cells import execute
 from regression_marking.question import HEADLINES, Marked
 from regression_tutor.checking import IncompleteAnswer
@@ -21,6 +22,9 @@ from .shell import Companion
 
 _open: list[Exercise] = []
 _HINT, _SOLUTION = "indice", "solution"  # As a student's record names the calls, whatever they typed.
+_FOR_THE_SOLUTION = N_('For the worked answer: solution("{name}").')
+# Here nobody will look at an answer.
+_OWN_HEADLINES = {"missing": N_("No answer yet."), "doubtful": N_("Not understood.")}
 _ASKED_ELSEWHERE = {
     _HINT: N_('Here, `hint()` was asked for `{name}`. For `{other}`, write `hint("{other}")`.'),
     _SOLUTION: N_('Here, `solution()` was asked for `{name}`. For `{other}`, write `solution("{other}")`.'),
@@ -59,10 +63,10 @@ def _publish_notices(lines: list[tuple[str, str, str, str]]) -> None:
 def verdict_words(marked: Marked) -> tuple[str, str]:
     """A headline, and the detail."""
     status = marked.verdict.status
-    headline = N_("No answer yet.") if status == "missing" else HEADLINES[status][0]
+    own = _OWN_HEADLINES.get(status)
     # The pointer for a wrong value is the first hint, which here comes only when it is asked for.
     detail = marked.explanation.replace(next(iter(marked.question.hints), "\0"), "").strip()
-    return students.gettext(headline), detail
+    return students.gettext(own) if own else question.headline(status, marked.points > 0), detail
 
 
 def check(*names: str) -> None:
@@ -77,7 +81,10 @@ def check(*names: str) -> None:
     for name in names:
         status, (headline, detail) = marked[name].verdict.status, verdict_words(marked[name])
         if status in ("wrong", "slip"):
-            detail += " " + students.gettext('For a nudge: hint("{name}").', name=name)
+            offer = N_('For a nudge: hint("{name}").') if marked[name].question.hints else _FOR_THE_SOLUTION
+            detail += (
+                "." * (detail != "" and detail[-1] not in ".!?…") + " " + students.gettext(offer, name=name)
+            )
         lines.append((HEADLINES[status][1], name, headline, detail))
     _publish_notices(lines)
     unsolved = [line for line in lines if marked[line[1]].verdict.status not in EARNED]
@@ -151,8 +158,10 @@ def hint(name: str | None = None) -> None:
             (
                 "#777777",
                 name,
-                students.gettext("There are no more hints."),
-                students.gettext('For the worked answer: solution("{name}").', name=name),
+                students.gettext("There are no more hints.")
+                if hints
+                else students.gettext("This answer has no hint."),
+                students.gettext(_FOR_THE_SOLUTION, name=name),
             )
         )
     _publish_notices(lines)

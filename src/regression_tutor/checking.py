@@ -36,7 +36,7 @@ def _describe(reading: Reading) -> tuple[str, str, str]:
     if reading.state == "unreadable":
         return (
             AMBER,
-            students.gettext("answer unreadable"),
+            students.gettext("answer not understood"),
             students.gettext("because {reason}.", reason=reading.note),
         )
     return BLUE, students.gettext("answer recorded"), f"({reading.text}). {reading.note}".rstrip()

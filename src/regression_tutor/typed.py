@@ -19,7 +19,7 @@ from .values import CARET_IS_NO_POWER, LOST_NAMES, Doubt, Refused, Unreadable, f
 
 _SHOWS_DATA = ("tutor.figures.", "tutor.table", "tutor.show", "explore.")
 _DATA_CHANGED = N_(
-    "This cannot be shown: one of the statement's data has probably been given "
+    "This cannot be shown: one of the question's variables has probably been given "
     "another value. Run the data cell again, then this one."
 )
 

@@ -27,6 +27,9 @@ ANSWERS = {
     "direction": ('Choice("The stay is", "overestimated", "underestimated")', "overestimated"),
     "better": ('Choice("The better line", "A", "B")', "B"),
     "useful": ('Choice("Is the model useful?", "yes", "no")', "yes"),
+    "test": ('Choice("The slope is", "significant", "not significant")', "not significant"),
+    "patients": ('Count("Patients in a year")', 12480),
+    "mean": ('Number("Mean")', 5),
     "kept": ('Several("Variables kept", "age", "weight", "height")', ["age", "weight"]),
 }
 

@@ -14,14 +14,10 @@ def in_english(text):
 
 def test_a_phrase_keeps_its_messages_and_numbers():
     places = fill("<<row>>", {"row": [0.5, -2]})
-    redo = phrases.ngettext(
-        "Work out value {places} again.", "Work out values {places} again.", 2, places=places
-    )
+    redo = phrases.ngettext("Check value {places}.", "Check values {places}.", 2, places=places)
     text = phrases.joined(" ", [phrases.sentence(phrases.gettext("a number is expected")), "", redo])
     assert text == "Un nombre est attendu. Reprenez les valeurs 0,5 ; −2."
-    assert (
-        in_english(pickle.loads(pickle.dumps(text))) == "A number is expected. Work out values 0.5, −2 again."
-    )
+    assert in_english(pickle.loads(pickle.dumps(text))) == "A number is expected. Check values 0.5, −2."
 
 
 def test_numbers_follow_the_language_in_and_out_of_maths():

@@ -11,7 +11,7 @@ from pathlib import Path
 from markupsafe import Markup, escape
 
 from regression_language import students
-from regression_marking.question import HEADLINES
+from regression_marking.question import headline
 
 from ..disk import files
 from ..model.cells import HandMarked
@@ -101,7 +101,7 @@ class _PageWriter:
             quotes=quotes,
             statements=self.statements,
             points_met=points_met,
-            headlines=HEADLINES,
+            headline=headline,
             picture=picture,
             date=self._date,
             DROPPED=DROPPED,

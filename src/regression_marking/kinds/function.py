@@ -30,7 +30,7 @@ class FunctionKind(Kind[Function]):
                 return Verdict(
                     "doubtful" if reading.doubtful else "unreadable",
                     0,
-                    phrases.gettext("On other data than the statement's, {reason}.", reason=reason),
+                    phrases.gettext("On data other than the question's, {reason}.", reason=reason),
                 )
             results.append(np.ravel(reading.value))
 
@@ -57,7 +57,7 @@ class FunctionKind(Kind[Function]):
                 0,
                 phrases.gettext("The result does not change with the arguments: work it out from them."),
             )
-        wrong = phrases.gettext("On other data than the statement's, the result is wrong.")
+        wrong = phrases.gettext("On data other than the question's, the result is wrong.")
         return Verdict("wrong", float(right.mean()), phrases.joined(" ", [wrong, question.pointer]))
 
     def is_plainly_wrong(self, question: Question, given: Any) -> bool:

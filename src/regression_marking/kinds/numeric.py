@@ -62,9 +62,7 @@ class _Numeric(Kind[FormT]):
         listed = phrases.joined(", ", names[:MOST_PLACES_NAMED])
         if len(names) > MOST_PLACES_NAMED:
             listed = phrases.joined("", [listed, "…"])
-        return phrases.ngettext(
-            "Work out value {places} again.", "Work out values {places} again.", len(names), places=listed
-        )
+        return phrases.ngettext("Check value {places}.", "Check values {places}.", len(names), places=listed)
 
     def judge(self, question: Question, value: float | Floats, earlier: Earlier) -> Verdict:
         given = np.ravel(value)
@@ -94,7 +92,7 @@ class _Numeric(Kind[FormT]):
     def _partly_right(self, question: Question, full: Flags, half: Flags) -> Verdict:
         share = float(full.mean() + SHARE_WHEN_CUT_SHORT * half.mean())
         rounding = phrases.gettext(
-            "A value is truncated or rounded too much: give {precision}.", precision=self.form.precision()
+            "Round, and do not truncate: give {precision}.", precision=self.form.precision()
         )
         if (full | half).all():
             return Verdict("rounded", share, rounding)
@@ -178,7 +176,7 @@ class _Numeric(Kind[FormT]):
             found = [float(each.replace(",", ".")) for each in re.findall(rf"-?\d+(?:{decimal}\d+)?", plain)]
             values += [found[start : start + size] for start in range(len(found) - size + 1)]
         if commas.ambiguous_numbers(text):
-            values += self.values_in(commas.both_ways(text)[0], question)
+            values += self.values_in(commas.as_thousands(text), question)
         return values
 
     def other_readings(self, line: str) -> list[Any] | None:

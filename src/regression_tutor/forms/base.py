@@ -79,7 +79,7 @@ class Form:
 
     def precision(self) -> str:
         """Ends the sentence "it takes…"."""
-        return phrases.ngettext("{count} decimal", "{count} decimals", self.decimals)
+        return phrases.ngettext("{count} decimal place", "{count} decimal places", self.decimals)
 
     def write(self, value: Any) -> str:
         return written(value, self.decimals + 2)

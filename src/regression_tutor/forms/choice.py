@@ -35,7 +35,7 @@ class Choice(Form):
     def _refusal(self, given: Any) -> Refused:
         is_attempt = isinstance(given, str | list | tuple) or (type(given) in (int, float) and given == given)
         return (Doubt if is_attempt else Refused)(
-            phrases.gettext("you must write, in quotes, {options}", options=self.prompt())
+            phrases.gettext("the answer must be {options}", options=self.prompt())
         )
 
     def parse(self, given: Any) -> Any:

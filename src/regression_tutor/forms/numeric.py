@@ -45,7 +45,7 @@ class Numeric(Form):
                 raise Doubt(phrases.gettext("a text stands in place of a number"))
             return self.parse(decode(encode(value)))
 
-        scope = Scope(names, self.units, self.squared_unit, self.unit)
+        scope = Scope(names, self.units, self.squared_unit, self.unit, label=self.label)
         return calculate(text, fit, scope, self.decimals_for, self.is_list)
 
 
@@ -78,7 +78,7 @@ class Number(Numeric):
     def precision(self) -> str:
         if self.digits is None:
             return super().precision()
-        return phrases.ngettext("{count} significant digit", "{count} significant digits", self.digits)
+        return phrases.ngettext("{count} significant figure", "{count} significant figures", self.digits)
 
     def write(self, value: Any) -> str:
         return written(value, max(self.decimals_for(value) + 2, 0))

@@ -149,6 +149,7 @@ class Scope:
     squared_unit: bool = False
     unit: str | None = None  # The answer's own, if the teacher gave it.
     is_equation: bool = False  # Then `ax` is a product, and `x` a variable.
+    label: str = ""  # Its words may complete a unit, as in "patients per year".
 
     def check_unit(self, typed: Sequence[str]) -> None:
         """`12,5 mmol/L` is no answer to a question in days."""

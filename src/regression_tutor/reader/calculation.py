@@ -110,9 +110,11 @@ def _worked_out(piece: Piece, fit: Callable[[Any], Any]) -> Any:
 
 
 def _note(tokens: list[Token], piece: Piece) -> str:
-    place = len(tokens) - 3
-    is_decimal = has_decimal_comma(tokens, place) and not has_thousands_comma(tokens, place)
-    if len(tokens) <= 4 and piece.decimals is not None and is_decimal:
+    if comma_marks_thousands():  # Python then writes a number as the check does.
+        is_plain = not any(has_thousands_comma(tokens, place) for place in range(len(tokens)))
+    else:
+        is_plain = len(tokens) <= 4 and has_decimal_comma(tokens, len(tokens) - 3)
+    if piece.decimals is not None and is_plain:
         return ""  # A plain number, which the check shows anyway.
     echo = piece.python if len(piece.python) <= LONGEST_ECHO else f"{piece.python[:LONGEST_ECHO]}…"
     return phrases.gettext("Your line is read as: {python}", python=echo)

@@ -13,7 +13,8 @@ from .tokens import Token
 handout = Audience("")  # The grader gives it each copy's language. In a kernel it is the students'.
 
 _FIRST_GROUP, _GROUP = r"[1-9][0-9]{0,2}", r"[0-9]{3}"
-_EITHER_WAY = re.compile(rf"(?<![\w.]){_FIRST_GROUP}(?:,{_GROUP})+(?![0-9])")
+# Some students also mark thousands with a point, as in 12.480.
+_EITHER_WAY = re.compile(rf"(?<![\w.]){_FIRST_GROUP}(?:(?:,{_GROUP})+|(?:\.{_GROUP})+)(?![0-9])")
 
 
 def handout_language() -> str:
@@ -42,6 +43,9 @@ def ambiguous_numbers(text: str) -> list[str]:
     return _EITHER_WAY.findall(text)
 
 
-def both_ways(text: str) -> list[str]:
-    """The text with such commas as marking thousands, and as decimal ones."""
-    return [_EITHER_WAY.sub(lambda number: number[0].replace(",", mark), text) for mark in ("", ".")]  # noqa: B023
+def as_thousands(text: str) -> str:
+    return _EITHER_WAY.sub(lambda number: re.sub("[,.]", "", number[0]), text)
+
+
+def as_decimals(text: str) -> str:
+    return _EITHER_WAY.sub(lambda number: number[0].replace(",", "."), text)

@@ -27,6 +27,7 @@ from . import words
 from .arithmetic import FUNCTIONS, ROOTS, Scope, Unknown, agree, call, contradiction, gather, operate
 from .commas import has_thousands_comma
 from .cursor import Cursor
+from .sentences import words_in
 from .tokens import CLOSING, OPENING, Token, has_decimal_comma
 
 DEEPEST_BRACKETS = 40  # Each level takes about ten of Python's thousand stack frames.
@@ -406,7 +407,8 @@ class Parser(Cursor):
             self._close("(")
 
     def _is_complement(self, ahead: int) -> bool:
-        return self._is_unit(ahead) or self.word(ahead) in words.UNIT_COMPLEMENTS
+        of_label = {word for word in words_in(self.scope.label) if word[3:]} - words.HEDGES - words.OPERATIONS
+        return self._is_unit(ahead) or self.word(ahead) in words.UNIT_COMPLEMENTS | of_label
 
     def _atom(self) -> Piece:
         token = self.next

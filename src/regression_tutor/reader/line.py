@@ -41,11 +41,11 @@ def _used_names(node: ast.AST) -> Iterator[str]:
     return (part.id for part in nodes if isinstance(part, ast.Name) and part.id not in own)
 
 
-def _joiners(expression: ast.expr) -> set[type]:
-    """The `or` and `and` that are English. Python would keep one value of `2 or 3`, and drop the other."""
+def _joiners(expression: ast.expr) -> set[type[ast.AST]]:
+    """The `or`, `and` and `not` that are English. Python would make 2 of `2 or 3`."""
     values = expression.elts if isinstance(expression, ast.Tuple | ast.List | ast.Set) else [expression]
-    joined = (value for value in values if isinstance(value, ast.BoolOp))
-    return {
+    joined = (value for value in values if isinstance(value, ast.BoolOp | ast.UnaryOp))
+    return {ast.Or, ast.And, ast.Not} & {
         type(value.op)
         for value in joined
         if not any(isinstance(node, ast.Compare) for node in ast.walk(value))
@@ -146,7 +146,8 @@ class TypedLine:
             try:
                 return self.form.read_line(self.text, self.namespace)
             except Refused as refusal:
-                if isinstance(error, ZeroDivisionError) or not isinstance(refusal, Doubt):
+                is_an_option = isinstance(error, NameError) and error.name in self.form.blank().options
+                if is_an_option or isinstance(error, ZeroDivisionError) or not isinstance(refusal, Doubt):
                     raise refusal from None
             self._refuse_split_number()
             raise

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from ..names import CHECKS
-from . import words
+from . import commas, words
 from .line import says_nothing
 from .rewriting import Rewriter, spoilt_names
 from .sentences import split_reason, words_in
@@ -76,6 +76,8 @@ class Passage:
         code = re.sub("#.*", "", self.text)
         if self.kind == "code":
             return code.startswith(("+", "-")) or bool(_TIGHT_COMMA.search(code))
+        if commas.comma_marks_thousands():  # The grader tries both readings of these.
+            code = commas.as_thousands(code)
         is_mixed = self.is_python and _TIGHT_COMMA.search(code) and _LOOSE_SEPARATOR.search(code)
         return bool(is_mixed or _DIVISOR_BELOW.search(code))
 

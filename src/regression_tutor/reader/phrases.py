@@ -46,6 +46,7 @@ def _terms(text: str) -> list[str]:
             or (token.text in ("^", "**") and after.kind == "number")
         ):
             terms.append(token.text)
+    terms = [term for term in terms if term not in ("statistically", "statistiquement")]
     phrase = re.sub(r"\b(d[eu]|en) mais\b", r"\1", " ".join(terms))  # Maize, and not « but ».
     return re.sub(r"(?<=\w) ((au )?carre?e?s?|squared)\b", " 2", phrase).split()
 
@@ -115,6 +116,12 @@ def _harmless(terms: Sequence[str], mentions: Sequence[_Mention], label: str, mo
     return True
 
 
+def _without_yes_or_no(terms: list[str]) -> list[str]:
+    """In "No, it is not significant", the first word only says the same as the sentence after it."""
+    denies = not words.NEGATIONS.isdisjoint(terms[1:])
+    return terms[1:] if terms[:2] == ["no" if denies else "yes", "it"] else terms
+
+
 def named_options(text: str, spellings: Mapping[str, str], label: str) -> list[str]:
     """The options named, or none if the phrase may say something else. `spellings` lead to their options."""
     if len(text) > LONGEST_PHRASE:
@@ -126,6 +133,8 @@ def named_options(text: str, spellings: Mapping[str, str], label: str) -> list[s
     # A negation in the reason for « oui » may take it back.
     is_yes_or_no = not words.NO.isdisjoint(map(simplified, spellings))
     terms = _terms(without_reason(text, words.HEDGES) if is_yes_or_no else without_reason(text))
+    if not is_yes_or_no:
+        terms = _without_yes_or_no(terms)
     mentions = _mentions(terms, spellings)
     overlap = any(first.end > second.start for first, second in zip(mentions, mentions[1:], strict=False))
     if not mentions or overlap:

@@ -31,7 +31,9 @@ RANGE_OPENERS, LIST_JOINERS = ("de", "entre", "from", "between"), ("et", "à", "
 MORE = _set("more extra additional")  # Before a unit, as in "2 more days".
 
 # Each sign, with the words that spell it.
+_SMALL_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
 SIGNS = {
+    **{str(number): word for number, word in enumerate(_SMALL_NUMBERS.split(), 1)},
     "-": "minus, negative",
     "√": "the square root of, square root of, square root, the root of, root of, sqrt of",
     "±": "plus ou moins, plus or minus, plus minus, give or take",
@@ -104,9 +106,9 @@ UNITS = {
         ),
         *(
             "ha hectare hectares",
-            "euros euro €",
-            "dollars dollar $",
-            "pounds pound £",
+            "euros euro eur €",
+            "dollars dollar usd $",
+            "pounds pound gbp £",
             "kwh",
             "degres degre c degrees degree",
             "points point pt pts",
@@ -123,8 +125,8 @@ UNITS = {
     for spelling in spellings.split()
 }
 PER_ANY = _set("unites points patients parcelles observations ha")  # They may follow an answer's own unit.
-CURRENCIES = ("€", "$", "£")
-UNIT_SIGNS = (*CURRENCIES, "°")
+CURRENCIES = ("€", "$", "£", "EUR", "USD", "GBP")
+UNIT_SIGNS = ("€", "$", "£", "°")
 UNIT_LINKS = _set("de d du en au par of in per")
 UNIT_COMPLEMENTS = _set(
     "predit predits plus supplementaire supplementaires carre carres moyenne sejour hospitalisation "
@@ -150,6 +152,7 @@ FILLERS = _set(
 BECAUSE = _set("car parce puisque because since")
 AFTER_AS = _set("it its the they their this there")  # "as it is lower" is a reason, and "as well as" is not.
 NO = _set("non no")
+NEGATIONS = NO | _set("not pas")
 
 # What is written beside answers without saying anything of them, as in « je ne sais pas faire ».
 GIVING_UP = _set(

@@ -70,7 +70,7 @@ def test_feedback_follows_the_language_with_no_new_grading(marked, tmp_path, pse
     assert "2 ; 3 ; 4 ; 7,5" in (said := words(page_of(course, "awa"))) and "la valeur n° 4" in said
     switch(course, "en")
     regcourse(course, "feedback", "seance5", "--solutions")
-    assert "2, 3, 4, 7.5" in (said := words(page_of(course, "awa"))) and "Work out value no. 4" in said
+    assert "2, 3, 4, 7.5" in (said := words(page_of(course, "awa"))) and "Check value no. 4" in said
     switch(course, PSEUDO)
     regcourse(course, "feedback", "seance5", "--solutions")
     theirs = [*course.glob("source/*/*.ipynb"), *course.glob("regression_helpers/*.ipynb")]
@@ -107,7 +107,8 @@ def test_a_comma_is_read_by_the_handouts_language_and_never_costs_a_mark_unseen(
         "french": (copy("1 234", "1,234", "fr"), "right right"),
         "french-habit": (copy("1234", "1,234"), "right seen"),
         "english-habit": (copy("y.sum() - 3,702", "1.234", "fr"), "seen right"),
-        "wrong": (copy("1234", "7,500"), "right wrong"),
+        "dotted": (copy("1.234", "1.234"), "seen right"),
+        "wrong": (copy("1234", "7,500 - 2"), "right wrong"),
     }
     for student, (notebook, _) in work.items():
         hand_in(course, student, notebook, "week1")

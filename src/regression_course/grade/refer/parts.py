@@ -64,8 +64,9 @@ def _has_a_costly_comma(marked: Marked, line: Passage, run: Run) -> bool:
     question, found = marked.question, Rewriter(run.session.forms, {}).answer_line(line.text)
     if not (found and question.form.converts_text and commas.ambiguous_numbers(line.text)):
         return False
-    is_used = any(question.name in each.question.inputs for each in run.marked.values())
-    for text in commas.both_ways(found[1].strip()):
+    typed, has_a_comma = found[1].strip(), "," in "".join(commas.ambiguous_numbers(line.text))
+    is_used = has_a_comma and any(question.name in each.question.inputs for each in run.marked.values())
+    for text in {commas.as_thousands(typed), commas.as_decimals(typed)} - {typed}:
         value = run.process.evaluate(f"{HOOK}.read({question.name!r}, {text!r}, 0)")
         other = question.judge(question.form.read(value), run.marked)
         is_more_work = is_used and other.reading.state == "recorded" and other.effort > marked.effort
