@@ -67,7 +67,7 @@ def _folded_hint(rank: int, hint: str) -> str:
 def _ending(has_pool: bool) -> list[NotebookJson]:
     commands = _names()[1]
     cells = [
-        _plain("bilan-titre", "markdown", students.gettext("## Where do you stand?")),
+        _plain("bilan-titre", "markdown", students.gettext("## Your progress")),
         _plain("bilan", "code", f"{commands['summary']}()"),
     ]
     if has_pool:
