@@ -5,7 +5,7 @@ from exams import PARTIEL
 from support import SOURCES, prepared, regcourse, source_of
 
 from regression_course.build.exam import exam_file
-from regression_course.build.exam.exam_file import Entry, Place
+from regression_course.build.exam.exam_file import FileLine, ListedExercise
 from regression_course.build.exam.selection import select
 from regression_course.build.versions import Variant
 from regression_course.model.course import Course
@@ -65,7 +65,9 @@ def test_the_file_may_be_saved_by_any_editor(sat, encoding):
 
 def selected(path, letters=""):
     solved = prepared(path)[1]
-    return select(Entry(Path(path), list(letters), Place("x.toml", 4)), Variant(0, solved, solved))
+    return select(
+        ListedExercise(Path(path), list(letters), FileLine("x.toml", 4)), Variant(0, solved, solved)
+    )
 
 
 @pytest.mark.parametrize(

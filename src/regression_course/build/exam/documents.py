@@ -11,7 +11,7 @@ from ...model.cores import worker_count
 from ...views.progress import track
 from ..typesetting import back_to_back, block, call, joined, pdf, sheet
 from .setting import SetExam
-from .writing import Exercise
+from .writing import ExamExercise
 
 SUBJECTS, KEY = "sujets.pdf", "corrige.pdf"
 BATCH, MOST_AT_ONCE = 10, 4  # Typst takes about 15 MB for each version in hand.
@@ -56,7 +56,7 @@ def _key(setting: SetExam, number: int) -> list[str]:
     )
 
 
-def _check(exercise: Exercise, blocks: list[str]) -> Iterator[str]:
+def _check(exercise: ExamExercise, blocks: list[str]) -> Iterator[str]:
     """Only the author can reword a statement, and « ordinateur » may well be its subject."""
     if missing := exercise.writer.missing:
         raise exercise.entry.place.error(

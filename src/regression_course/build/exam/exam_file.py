@@ -26,7 +26,7 @@ _STRING_OR_COMMENT = re.compile(r'''"""(?s:.*?)"""|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'
 
 
 @dataclass(frozen=True)
-class Place:
+class FileLine:
     file: str
     line: int
 
@@ -35,12 +35,12 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedExercise:
     """One item of `parts`."""
 
     path: Path  # of the source notebook
     letters: list[str]  # Empty for all that can be asked on paper.
-    place: Place
+    place: FileLine
 
     @property
     def assignment(self) -> str:
@@ -58,8 +58,8 @@ class Exam:
     header: str
     total: float | None  # None keeps the exercises' own points.
     has_reminders: bool
-    entries: list[Entry]
-    place_of_total: Place
+    entries: list[ListedExercise]
+    place_of_total: FileLine
 
 
 class _Text:
@@ -68,17 +68,17 @@ class _Text:
     def __init__(self, file: str, text: str) -> None:
         self.file, self.text = file, text
 
-    def _at(self, position: int) -> Place:
-        return Place(self.file, self.text.count("\n", 0, position) + 1)
+    def _at(self, position: int) -> FileLine:
+        return FileLine(self.file, self.text.count("\n", 0, position) + 1)
 
     def _start_of(self, key: str) -> int:
         found = re.search(rf"""^[ \t\[]*["']?{re.escape(key)}["']?[ \t]*[=\].]""", self.text, re.MULTILINE)
         return found.start() if found else len(self.text.rstrip())
 
-    def key(self, key: str) -> Place:
+    def key(self, key: str) -> FileLine:
         return self._at(self._start_of(key))
 
-    def item(self, rank: int) -> Place:
+    def item(self, rank: int) -> FileLine:
         """Of `parts`."""
         found = _STRING_OR_COMMENT.finditer(self.text, self.text.find("[", self._start_of("parts")))
         return self._at([each.start() for each in found if each[0][0] != "#"][rank])
@@ -92,10 +92,10 @@ class _Text:
             line = min(int(number[1]), len(lines)) if number else len(lines)
             advice = 'Text goes between straight quotes ("), a list has commas between its items, '
             problem = f"{cause}, in `{lines[line - 1].strip()[:80]}`. {advice}and a number has a point."
-            raise Place(self.file, line).error(problem) from error
+            raise FileLine(self.file, line).error(problem) from error
 
 
-def _notebook(course: Course, assignment: str, name: str, place: Place) -> Path:
+def _notebook(course: Course, assignment: str, name: str, place: FileLine) -> Path:
     try:
         paths = course.source_notebooks(assignment)
     except CourseError as error:
@@ -110,14 +110,14 @@ def _notebook(course: Course, assignment: str, name: str, place: Place) -> Path:
     return found[0]
 
 
-def _entry(course: Course, item: str, place: Place) -> Entry:
+def _entry(course: Course, item: str, place: FileLine) -> ListedExercise:
     written = _ENTRY.fullmatch(item.strip().replace("\\", "/"))
     letters = re.findall(r"[^\s,;)]+", (written[3] or "").casefold()) if written else []
     if not written or (written[3] is not None and not letters):
         raise place.error(f'write {item!r} like "seance5/ex4", or like "seance5/ex4:a,b" for some parts.')
     if twice := [letter for letter in letters if letters.count(letter) > 1]:
         raise place.error(f"{item!r} lists {twice[0]} twice.")
-    return Entry(_notebook(course, written[1], written[2], place), letters, place)
+    return ListedExercise(_notebook(course, written[1], written[2], place), letters, place)
 
 
 def _is_valid(key: str, value: object) -> bool:
@@ -165,7 +165,7 @@ def read(course: Course, name: str) -> Exam:
         raise CourseError(f"exams/{path.name} is larger than {LARGEST_KB} KB, the limit for an exam's file.")
     content = files.to_text(path.read_bytes()).replace("\u00a0=", " =").replace("=\u00a0", "= ")
     text = _Text(f"exams/{path.name}", "\n".join(content.splitlines()))
-    settings, entries = text.parsed(), list[Entry]()
+    settings, entries = text.parsed(), list[ListedExercise]()
     _check(settings, text)
     for rank, item in enumerate(settings["parts"]):
         entry = _entry(course, item, text.item(rank))

@@ -22,7 +22,7 @@ from ..source import Source
 EDITIONS = {"personal": pool.POOL_SIZE, "practice": pool.POOL_SIZE, "paper": 100, "quiz": 100}
 
 
-class Drawing:
+class NumberDrawing:
     """For one exercise of one exam."""
 
     def __init__(

@@ -20,12 +20,12 @@ from ...store.students.people import Person
 from ..issued import ExamNumbers
 from ..prepare import stamp
 from .setting import SetExam
-from .writing import Exercise
+from .writing import ExamExercise
 
 MARK = "mark"  # The id of an exercise's one cell.
 
 
-def _notebook(exercise: Exercise) -> Notebook:
+def _notebook(exercise: ExamExercise) -> Notebook:
     asked = f"{exercise.entry.address}:{','.join(exercise.selection.asked.values())}"
     settings = {"grade_id": MARK, "points": exercise.worth(), "schema_version": 3, "cell_type": "markdown"}
     flags = {"task": True, "locked": True, "grade": False, "solution": False}

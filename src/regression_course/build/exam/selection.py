@@ -11,7 +11,7 @@ from regression_marking.question import inputs_of
 from ...model.cells import AnswerCell, AnyCell, HandMarked, Provided, Task, TextCell
 from ...running.syntax import names_bound_in, statements
 from ..versions import Variant
-from .exam_file import Entry
+from .exam_file import ListedExercise
 
 # As in « a) La pente », « 2. La pente » or "Part B".
 LETTER = re.compile(r"^((?:Part|Partie|Question)\s+)?([A-Za-z]|\d\d?)(?(1)\b(?!['’])|(?=[).]))")
@@ -81,7 +81,9 @@ def _needs(cell: AnyCell, version: Variant) -> Iterator[list[set[str]]]:
             yield [set(inputs_of(rule)) for rule in question.follows]
 
 
-def _refuse_if_incomplete(entry: Entry, version: Variant, letters: dict[int, str], kept: set[int]) -> None:
+def _refuse_if_incomplete(
+    entry: ListedExercise, version: Variant, letters: dict[int, str], kept: set[int]
+) -> None:
     given_in: dict[str, int] = {}  # by name, the last part so far that gives it a value
     sections = list(version.sections())
     for rank, (_, cells) in enumerate(version.solved.notebook.parts):
@@ -112,7 +114,7 @@ def _refuse_if_incomplete(entry: Entry, version: Variant, letters: dict[int, str
                 given_in |= dict.fromkeys(names_bound_in(cell.source), rank)
 
 
-def select(entry: Entry, version: Variant) -> Selection:
+def select(entry: ListedExercise, version: Variant) -> Selection:
     letters, sections = _letters(version), list(version.sections())
     on_paper = {rank: letter for rank, letter in letters.items() if sections[rank].worth}
     if not on_paper:

@@ -20,17 +20,17 @@ from ..source import Source
 from ..typesetting import CellWriter, credits_of
 from ..versions import Variant
 from . import scaling
-from .exam_file import Entry, Exam
-from .numbers import Drawing
+from .exam_file import Exam, ListedExercise
+from .numbers import NumberDrawing
 from .selection import Selection, select
-from .writing import Exercise
+from .writing import ExamExercise
 
 
 @dataclass
 class SetExam:
     exam: Exam
     numbers: ExamNumbers
-    exercises: list[Exercise] = field(default_factory=list)
+    exercises: list[ExamExercise] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # for the teacher
 
 
@@ -48,7 +48,7 @@ def _version(number: int, solved: Rehearsal, rehearser: Rehearser) -> Variant:
     return Variant.of(number, solved, rehearser, replace(solved.notebook, cells=cells))
 
 
-def _printed(course: Course, numbers: ExamNumbers, entry: Entry, source: Source) -> list[DataSet]:
+def _printed(course: Course, numbers: ExamNumbers, entry: ListedExercise, source: Source) -> list[DataSet]:
     """A notebook that was renamed or moved is known by the names of its data."""
     data_cell = source.notebook.data_cell
     names = set(names_bound_in(data_cell.source)) if data_cell else set()
@@ -59,12 +59,14 @@ def _printed(course: Course, numbers: ExamNumbers, entry: Entry, source: Source)
     return numbers.sets.get(entry.address, [])
 
 
-def _answers(version: Variant, exercise: Exercise) -> list[str]:
+def _answers(version: Variant, exercise: ExamExercise) -> list[str]:
     cells = (cell for rank in exercise.selection.asked for cell in version.solved.notebook.parts[rank][1])
     return [each.kind.write_expected(each) for cell in cells for each in version.questions(cell)]
 
 
-def _on_numbers(exercise: Exercise, sheet: Variant, sets: list[DataSet], is_narrow: bool) -> Iterator[str]:
+def _on_numbers(
+    exercise: ExamExercise, sheet: Variant, sets: list[DataSet], is_narrow: bool
+) -> Iterator[str]:
     if not sets:
         yield "has no fresh numbers: it has no rule to draw them, so it keeps those of the handout."
     elif all(_answers(each, exercise) == _answers(sheet, exercise) for each in exercise.versions):
@@ -78,19 +80,19 @@ def _on_numbers(exercise: Exercise, sheet: Variant, sets: list[DataSet], is_narr
         )
 
 
-def _add(course: Course, result: SetExam, entry: Entry) -> None:
+def _add(course: Course, result: SetExam, entry: ListedExercise) -> None:
     numbers = result.numbers
     with rehearsing(course, entry.assignment) as rehearser:
         source, solved = prepare(entry.path, Clearing(course), rehearser)
         sheet, writer = Variant(0, solved, solved), CellWriter(course, entry.assignment)
         selection, credits = select(entry, sheet), credits_of(source.notebook.cells)
-        exercise = Exercise(len(result.exercises) + 1, entry, selection, writer, [sheet], credits)
+        exercise = ExamExercise(len(result.exercises) + 1, entry, selection, writer, [sheet], credits)
         if exercise.has_data_in_reminders and not result.exam.has_reminders:
             raise entry.place.error(
                 f"the data of {entry.address} stand among its reminders, which are left out. "
                 "Give them a heading of their own."
             )
-        drawing = Drawing(
+        drawing = NumberDrawing(
             source, rehearser, solved, result.exam.name, _as_far_as_asked(source.notebook, selection)
         )
         printed = _printed(course, numbers, entry, source)

@@ -14,7 +14,7 @@ from ...model.cells import AnyCell, HandMarked, Provided, RubricPoint, Task, Wri
 from ..paper import QuestionWriter
 from ..typesetting import LINK_TO_NOTEBOOK, CellWriter, block, call, inline, labelled, quoted
 from ..versions import Section, Variant
-from .exam_file import Entry
+from .exam_file import ListedExercise
 from .scaling import Item
 from .selection import CITED_PART, LETTER, Selection
 from .slips import known_slips
@@ -28,9 +28,9 @@ _NUMBER_IN_TITLE = re.compile(r"^[^·]* · |^(Exerci[cs]e|Ex\.?) ?\d+\s*[.:–�
 
 
 @dataclass
-class Exercise:
+class ExamExercise:
     number: int
-    entry: Entry
+    entry: ListedExercise
     selection: Selection
     writer: CellWriter
     versions: list[Variant]
@@ -80,7 +80,7 @@ class Exercise:
 class ExamWriter(QuestionWriter):
     room = 2
 
-    def __init__(self, exercise: Exercise, version: Variant, is_key: bool, has_reminders: bool) -> None:
+    def __init__(self, exercise: ExamExercise, version: Variant, is_key: bool, has_reminders: bool) -> None:
         super().__init__(version, exercise.writer, is_key)
         self._exercise = exercise
         self._has_reminders = exercise.has_data_in_reminders or (has_reminders and not is_key)
