@@ -53,7 +53,9 @@ def check_solutions(source: Source, rehearsal: Rehearsal) -> None:
             _check_test(rehearsal, cell, first_failure)
         elif error := rehearsal.error(cell):
             first_failure = first_failure or f"before it, cell {cell.id} fails with {error}"
-            source.complain(cell.id, f"it fails with the solutions in place: {error}")
+            source.complain(
+                cell.id, error if cell.template else f"it fails with the solutions in place: {error}"
+            )
         elif isinstance(cell, HandMarked):
             try:
                 rehearsal.model_answer(cell)

@@ -59,6 +59,9 @@ def _faults(assignment: str, notebooks: Sequence[Notebook]) -> Iterator[object]:
                 yield CellError(
                     notebook.name, cell.id, f"it cites {word} {number}, which {assignment} lacks."
                 )
+    for first, second in itertools.pairwise(notebooks):
+        if first.short_name == second.short_name:
+            yield f"{assignment}: {first.name} and {second.name} share a prefix. Rename or delete one."
     names = {notebook.name for notebook in notebooks}
     for notebook, cell, text in _prose(notebooks):
         for name in sorted(set(map(unquote, _LINK_BESIDE.findall(text))) - names):

@@ -21,10 +21,16 @@ from .rehearsal import Rehearsal, Rehearser
 
 INSTRUCTIONS_ID = "mode-emploi"
 INSTRUCTIONS = N_(
-    "> **How to use it.** Run the cells in order with **Shift + Enter**, the folded ones too. Replace each "
-    "`...` by a result or a calculation, written as on paper (`12.5`) or in Python. The `check` cell shows "
-    "what it has read, without saying whether it is right: run it after each correction."
+    "> **Instructions.** Run the cells in order with **Shift + Enter**, the folded ones too. Replace each "
+    "`...` by a result or a calculation, written as on paper (`12.5`) or in Python. The `{check}` cell "
+    "shows what it has read, without saying whether it is right: run it after each correction."
 )
+
+
+def _instructions(notebook: Notebook) -> str:
+    """They name the check as the notebook does, in any language."""
+    in_french = any("verifier(" in test.released for test in notebook.every(TestCell))
+    return students.gettext(INSTRUCTIONS, check="verifier" if in_french else "check")
 
 
 def _blank_lines(code: str, forms: Mapping[str, Form]) -> list[str]:
@@ -55,7 +61,7 @@ def _in_other_languages(notebook: Notebook, forms: Mapping[str, Form], clearing:
 
     def our_lines() -> set[str]:
         stubs = [_stub(answer, forms, clearing) for answer in notebook.every(AnswerCell)]
-        texts = [*stubs, students.gettext(INSTRUCTIONS), students.gettext(WRITTEN_STUB), folded("")]
+        texts = [*stubs, _instructions(notebook), students.gettext(WRITTEN_STUB), folded("")]
         return {line for text in texts for line in text.splitlines() if line.strip()}
 
     return sorted(set[str]().union(*students.in_every_language(our_lines)) - our_lines())
@@ -120,8 +126,8 @@ def prepare(path: Path, clearing: Clearing, rehearser: Rehearser) -> tuple[sourc
         instructions = TextCell(
             id=INSTRUCTIONS_ID,
             cell_type="markdown",
-            source=students.gettext(INSTRUCTIONS),
-            released=students.gettext(INSTRUCTIONS),
+            source=_instructions(notebook),
+            released=_instructions(notebook),
             metadata={"tags": ["screen"]},
             screen_only=True,
         )

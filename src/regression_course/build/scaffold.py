@@ -33,6 +33,13 @@ def init(folder: Path) -> tuple[int, int]:
     return len(missing), len(content) - len(missing)
 
 
+def _title(notebook: str) -> str:
+    if numbered := re.fullmatch(r"ex(\d+)_(.+)", notebook):
+        title = numbered[2].replace("_", " ").capitalize()
+        return students.gettext("Exercise {number} · {title}", number=numbered[1], title=title)
+    return notebook.replace("_", " ")
+
+
 def new(course: Course, assignment: str, notebook: str) -> Path:
     notebook = notebook.removesuffix(".ipynb")
     for name in (assignment, notebook):
@@ -47,5 +54,5 @@ def new(course: Course, assignment: str, notebook: str) -> Path:
         raise CourseError(f"{path} exists already.")
     samples = (Path(__file__).with_name(f"exercise.{each}.ipynb") for each in (students.language, ORIGINAL))
     starter = next(filter(Path.is_file, samples)).read_text("utf-8")
-    files.write(path, starter.replace("TITLE", notebook.replace("_", " ")))
+    files.write(path, starter.replace("TITLE", _title(notebook)))
     return path

@@ -20,6 +20,7 @@ from ..running.syntax import imported_modules
 from . import rubric, shared_data, statement_values
 from .clearing import Clearing
 from .placement import place_tests
+from .text_sources import MADE_FROM_TEXT
 
 _PYTHON = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -121,7 +122,7 @@ def _check_headings(source: Source) -> None:
     for part, below in source.notebook.parts:
         worth = sum(cell.points for cell in below)
         if part.points_shown is not None and abs(part.points_shown - worth) > SAME_POINTS:
-            problem = f"its heading shows {part.points_shown:g} points, but its cells are worth {worth:g}."
+            problem = f"its heading says {part.heading[len(part.title) :].strip()}, but its cells are worth {worth:g}."
             source.complain(below[0].id, problem)
 
 
@@ -156,7 +157,10 @@ def _empty_notebook(path: Path, stored: NotebookNode) -> Notebook:
     language = stored.metadata.get("kernelspec", {}).get("language", "python")
     if language.lower() != "python":
         raise CourseError(f"{path} is in {language}: regcourse marks only Python notebooks.")
-    guided, private = is_guided(stored), ("celltoolbar", "widgets", "jupytext", conflicts.NBDIME_RECORD)
+    guided, private = (
+        is_guided(stored),
+        ("celltoolbar", "widgets", "jupytext", MADE_FROM_TEXT, conflicts.NBDIME_RECORD),
+    )
     own = {key: value for key, value in stored.metadata.items() if key not in private}
     metadata = _PYTHON if guided else _PYTHON | msgspec.to_builtins(own)
     return Notebook(
@@ -182,6 +186,9 @@ def parse(path: Path, stored: NotebookNode, clearing: Clearing) -> Source:
         try:
             cell = _read_cell(item, name, part, clearing, notebook.guided)
         except (ValueError, TypeError) as error:
+            if not any("nbgrader" in each.metadata for each in stored.cells) and "BEGIN" in item.source:
+                command = f"`regcourse label {path.parent.name}`"
+                raise CourseError(f"{path.name} has no labels yet. Run {command}.") from error
             advice = "" if "nbgrader" in item.metadata else f" Try `regcourse label {path.parent.name}`."
             raise CellError(path.stem, name, f"{error}{advice}") from error
         if any(other.id == name for other in notebook.cells):

@@ -63,6 +63,14 @@ class FillingRun(Run):
             changed = (name for name, value in self.namespace.items() if before.get(name, ...) is not value)
             self._provided |= {name: self.namespace[name] for name in changed}
 
+    def _first_failure(self, paragraph: str) -> str:
+        for value in VALUE.finditer(paragraph):
+            try:
+                fill(value[0], self._provided)
+            except Exception as error:
+                return f"{value[0]} fails with {error!r}"
+        return "a <<value>> fails"
+
     def _fill_above(self, position: int) -> None:
         for place in [place for place in self._waiting if place < position]:
             cell = self._waiting.pop(place)
@@ -71,8 +79,8 @@ class FillingRun(Run):
                     self.texts[key] = french(
                         fill(paragraph, self._provided)
                     )  # Plain text, which can be stored.
-                except Exception as error:
-                    self.errors[cell.id] = f"{error!r}. {_WHAT_IT_SEES}"
+                except Exception:
+                    self.errors[cell.id] = f"{self._first_failure(paragraph)}. {_WHAT_IT_SEES}"
             ranked = enumerate(cell.template)
             cell.filled = [self.texts.get(cell.paragraph_id(rank), paragraph) for rank, paragraph in ranked]
             cell.released = "".join(cell.filled)

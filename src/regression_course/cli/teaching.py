@@ -131,13 +131,15 @@ def build(
 
     if remove and assignment:
         take_off(course, assignment, practice)
-    elif web:
-        build_site(course, assignment, practice, personal, pyodide, unconfined)
-    elif practice:
-        for name in names:
-            building.build_practice(course, name, unconfined)
-    else:
-        building.build_release(course, names, personal, unconfined)
+        return
+    with text_sources.watching(course, assignment):
+        if web:
+            build_site(course, assignment, practice, personal, pyodide, unconfined)
+        elif practice:
+            for name in names:
+                building.build_practice(course, name, unconfined)
+        else:
+            building.build_release(course, names, personal, unconfined)
 
 
 def print_(

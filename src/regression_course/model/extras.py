@@ -211,6 +211,8 @@ def sort_out(course: Course, assignment: str, is_building: bool = False) -> Extr
         name: paths[name].read_bytes() for name in paths if name not in barred and name not in only_tested
     }
     _hand_out(extras, candidates, sources)
+    for name in (f"{notebook.stem}.md" for notebook in notebooks):  # A notebook's own text is no news.
+        extras.left_out.pop(name, None)
     for name, closeness in tested.items():
         if name not in extras.included and (closeness == NAMED or name not in barred):
             extras.for_tests[name] = paths[name].read_bytes()

@@ -1,6 +1,7 @@
 """With `c.Language.students = "en"`, nothing that a student gets is in French."""
 
 import html
+import json
 import re
 
 import pypdf
@@ -32,6 +33,15 @@ def read(markup):
     markup = re.sub(r"(?s)<(script|style)\b.*?</\1>|<!\[CDATA\[|\]\]>", " ", markup)
     labels = re.findall(r'\b(?:title|alt|placeholder|aria-label)="([^"]*)"', markup)
     return html.unescape(" ".join([re.sub(r"<[^<>]*>", " ", markup), *labels]))
+
+
+def sentences(data):
+    """What a page's scripts may show. A single word is a key."""
+    if isinstance(data, dict | list):
+        return [
+            text for each in (data.values() if isinstance(data, dict) else data) for text in sentences(each)
+        ]
+    return [read(data)] if isinstance(data, str) and " " in data else []
 
 
 def texts_of(archive):
@@ -95,6 +105,21 @@ def test_the_sample_in_practice(sample, alone):
     )
     assert "That is the median" in said and "There are four patients" in said
     assert french_in(said, *texts_of(archive)) == []
+
+
+def test_the_sample_as_pages(sample):
+    regcourse(sample, "build", "week1", "--web", "--practice")
+    site = sample / "site"
+    pages = [path.read_text("utf-8") for path in [site / "index.html", *site.glob("*week1*/*.html")]]
+    assert sum("length of stay" in page for page in pages) == 2
+    data = [
+        each for page in pages for each in re.findall(r'(?s)<script[^>]*/json"[^>]*>(.*?)</script>', page)
+    ]
+    assert (
+        data
+        and french_in(*map(read, pages), *(text for each in data for text in sentences(json.loads(each))))
+        == []
+    )
 
 
 def test_the_sample_on_paper_and_in_the_quiz(sample):

@@ -39,11 +39,11 @@ def strip(path):
 def sheet(tmp_path_factory):
     course = new_course(tmp_path_factory.mktemp("text"))
     path = convert(course)
-    assert "Try `regcourse label seance6`" in regcourse(course, "build", expect=1).text
+    assert "no labels yet. Run `regcourse label seance6`" in regcourse(course, "build", expect=1).text
     said = regcourse(course, "label", "seance6").text
     assert "prevu-test           autograder tests, 2 points" in said
     assert "interpreter-written  manually graded answer, 1 point" in said
-    assert "1 notebook, 3 points" in regcourse(course, "build").text
+    assert regcourse(course, "build").text.startswith("seance6: 1 notebook, 3 points")
     return course, path
 
 
@@ -103,6 +103,7 @@ def test_labels_that_are_there_stay_and_points_come_from_headings(tmp_path):
     }
 
 
+PART_A = GUIDES_EXERCISE.splitlines().index("## a) Prédire (2 points)") + 1
 WRITTEN = GUIDES_EXERCISE[GUIDES_EXERCISE.index("### BEGIN SOLUTION\nOui") :]
 
 
@@ -112,15 +113,39 @@ WRITTEN = GUIDES_EXERCISE[GUIDES_EXERCISE.index("### BEGIN SOLUTION\nOui") :]
         ((WRITTEN, "\nOui, il est cher."), "or students would read it"),
         ((WRITTEN, "Oui.\n\n**Barème**\n\n- (1) Le dit."), "no question stands apart"),
         (("- (0,5) Conclut", "- Conclut"), "its rubric has no points for 'Conclut"),
+        (("## a)", "<<<<<<< HEAD\n## a)"), f"ex1_loyers.md, line {PART_A}: it holds a merge conflict"),
+        (("- (0,5) Conclut", "- (1) Conclut"), "(interpreter-written has 1.5)"),
         pytest.param(("np.polyval", "np.polyvale"), "polyvale", marks=pytest.mark.thorough),
     ],
-    ids=["answer taken for text", "question inside its answer", "rubric", "test that fails"],
+    ids=[
+        "answer taken for text",
+        "question inside its answer",
+        "rubric",
+        "conflict",
+        "too many points",
+        "test that fails",
+    ],
 )
 def test_what_cannot_be_labelled_is_refused_and_nothing_is_written(tmp_path, changes, words):
     convert(new_course(tmp_path), edited(*changes))
     before = contents(tmp_path / "source")
     assert words in regcourse(tmp_path, "label", "seance6", expect=1).text
     assert contents(tmp_path / "source") == before
+
+
+def test_a_notebook_whose_text_is_gone_does_not_go_out(sheet, tmp_path):
+    course = copied(sheet[0], tmp_path)
+    (course / "source" / "seance6" / "ex1_loyers.md").unlink()
+    for command in ("label", "build"):
+        assert "ex1_loyers.md, which is gone" in regcourse(course, command, "seance6", expect=1).text
+
+
+@pytest.mark.thorough
+def test_a_refusal_names_the_line_of_the_text(tmp_path):
+    labelled(new_course(tmp_path), edited("se loue <<loyer>>", "se loue <<loier>>"))
+    said = regcourse(tmp_path, "build", expect=1).text
+    assert f"ex1_loyers.md, from line {PART_A}:" in said and "<<loier>> fails" in said
+    assert len(said.splitlines()) == 1
 
 
 @pytest.mark.thorough

@@ -80,6 +80,8 @@ def _from_the_text(path: Path, clearing: Clearing, is_lesson: bool, built: Noteb
     stored = from_dict(read_source(path))
     stored.setdefault("metadata", {})
     source.refuse_conflicts(path, stored)
+    if text_sources.text_of(path):
+        stored.metadata[text_sources.MADE_FROM_TEXT] = True
     is_exercise, changes = source.is_guided(stored) and not is_lesson, []
     if is_exercise:
         changes += _tag_the_rule(stored)
@@ -92,8 +94,13 @@ def _from_the_text(path: Path, clearing: Clearing, is_lesson: bool, built: Noteb
 
 
 def label(course: Course, assignment: str) -> list[Labelled]:
-    if problems := text_sources.not_converted(course, assignment):
-        raise CourseError("\n".join(problems))
+    with text_sources.watching(course, assignment):
+        if problems := text_sources.not_converted(course, assignment):
+            raise CourseError("\n".join(problems))
+        return _label(course, assignment)
+
+
+def _label(course: Course, assignment: str) -> list[Labelled]:
     is_lesson, clearing = holds_lessons(course, assignment), Clearing(course)
     last = Master.last_built(course, assignment)
     built = {notebook.name: notebook for notebook in last.notebooks} if last else {}

@@ -5,6 +5,7 @@ import re
 
 from ...model import cells
 from ...model.cells import SAME_POINTS
+from ...model.errors import CellError
 from .. import rubric
 from ..clearing import Clearing
 from ..rehearsal import Rehearsal
@@ -43,8 +44,7 @@ def from_rubrics(name: str, entries: list[CellToLabel], clearing: Clearing) -> N
 
 def from_headings(name: str, entries: list[CellToLabel]) -> None:
     for part, below in itertools.groupby(entries, lambda entry: entry.part):
-        first, *others = below
-        graded = [entry for entry in (first, *others) if entry.role.graded]
+        graded = [entry for entry in below if entry.role.graded]
         unknown = [entry for entry in graded if entry.is_new and entry.points is None]
         if part.points_shown is None:
             for entry in unknown:
@@ -52,13 +52,17 @@ def from_headings(name: str, entries: list[CellToLabel]) -> None:
                 entry.remarks.append("by default: give the points in its heading")
             continue
         left = part.points_shown - sum(entry.points or 0 for entry in graded)
-        if left > SAME_POINTS and not unknown and any(entry.is_new for entry in entries):
-            problem = (
-                f"its heading shows {part.points_shown:g} points, and its tests and rubrics give "
-                f"{part.points_shown - left:g}. A solution needs the lines "
-                "`### BEGIN SOLUTION` and `### END SOLUTION`, or students would read it."
-            )
-            raise first.refusal(name, problem)
+        is_wrong = left < -SAME_POINTS or (left > SAME_POINTS and not unknown)
+        if is_wrong and any(entry.is_new for entry in entries):
+            given = ", ".join(f"{entry.id} has {entry.points:g}" for entry in graded if entry.points)
+            problem = f"by its tests and rubrics, the part is worth {part.points_shown - left:g}"
+            problem += f" ({given})." if given else "."
+            if left > 0:
+                problem += (
+                    " If a solution lacks the lines `### BEGIN SOLUTION` and `### END SOLUTION`, add them, "
+                    "or students would read it."
+                )
+            raise CellError(name, repr(f"## {part.heading}"), problem)
         for rank, entry in enumerate(unknown):
             entry.points = round(max(left, 0) / (len(unknown) - rank), 2)
             entry.remarks.append("from its heading")
