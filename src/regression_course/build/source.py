@@ -186,10 +186,9 @@ def parse(path: Path, stored: NotebookNode, clearing: Clearing) -> Source:
         try:
             cell = _read_cell(item, name, part, clearing, notebook.guided)
         except (ValueError, TypeError) as error:
-            if not any("nbgrader" in each.metadata for each in stored.cells) and "BEGIN" in item.source:
-                command = f"`regcourse label {path.parent.name}`"
-                raise CourseError(f"{path.name} has no labels yet. Run {command}.") from error
-            advice = "" if "nbgrader" in item.metadata else f" Try `regcourse label {path.parent.name}`."
+            advice = "" if "nbgrader" in item.metadata else f" Run `regcourse label {path.parent.name}`."
+            if "BEGIN" in item.source and not any("nbgrader" in each.metadata for each in stored.cells):
+                raise CourseError(f"{path.name} has no labels yet.{advice}") from error
             raise CellError(path.stem, name, f"{error}{advice}") from error
         if any(other.id == name for other in notebook.cells):
             raise CellError(path.stem, name, "two cells have this id.")
