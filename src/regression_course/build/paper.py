@@ -39,8 +39,11 @@ class QuestionWriter:
     def statement(self, section: Section, cell: AnyCell) -> str:
         return section.text(cell)
 
+    def answer(self, question: Question) -> str:
+        return right_answer(question)
+
     def worked(self, question: Question) -> Iterator[str]:
-        yield call("worked", right_answer(question), points(question.points), question.worked)
+        yield call("worked", self.answer(question), points(question.points), question.worked)
 
     def model_answer(self, cell: HandMarked) -> str:
         rubric = inline("#linebreak();").join(

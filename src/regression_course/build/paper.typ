@@ -29,7 +29,10 @@
   let (start, end) = (label("start " + name), label("end " + name))
   set page(footer: context {
     let before = locate(start).page() - 1
-    text(9pt, luma(90))[#name #h(1fr) #(here().page() - before) / #(locate(end).page() - before)]
+    text(9pt, luma(90))[#name #h(1fr)
+      // Leaves come apart.
+      #if named and calc.odd(here().page() - before) and here().page() > before + 1 [#words.name #box(width: 6cm, repeat[.]) #h(1em)]
+      #(here().page() - before) / #(locate(end).page() - before)]
   })
   [#metadata(none)#start]
   if header != "" { block(below: 1.2em, header) }

@@ -58,6 +58,8 @@ def is_footer(cell: Cell) -> bool:
 def blanks(questions: list[Question], room: int = 1) -> Iterator[str]:
     """Room to work, then a table for rows of one length, boxes for numbers and squares for choices."""
     boxes = sum(question.form.blank() == Blank() for question in questions)
+    if room > 1 and not boxes and len(questions) == 1 and questions[0].form.blank().cells:
+        boxes = 2  # Several rows make a table to work in, but one alone does not.
     if boxes and room:
         yield block(f"#room({room * min(boxes, MOST_STEPS_OF_ROOM)})")
     for blank, alike in itertools.groupby(questions, lambda question: question.form.blank()):

@@ -36,13 +36,13 @@ def exam(
     wanted, listed = exam_file.read(course, name), class_list(course, roster, identities(identify))
     result = setting.set_exam(course, wanted, versions)
     master, pdfs = recording.master_of(course, result), documents.documents(result)
-    changes = recording.record(course, master, result.numbers, listed.changed, listed.students)
+    recording.record(course, master, result.numbers, listed.changed, list(listed.rows))
     for exercise, notebook in zip(result.exercises, master.notebooks, strict=True):
         say(f"Exercise {exercise.number}: {notebook.cells[0].source}, {notebook.points:g} points")
-    for note in [*listed.notes, *changes, *(f"! {note}" for note in result.notes)]:
+    for note in [*listed.notes, *(f"! {note}" for note in result.notes)]:
         say(note)
     for file, content in pdfs.items():
         files.write(path := course.root / "paper" / wanted.name / file, content)
         say(f"Wrote {shown(path)}: {plural(result.numbers.versions, 'version')}.")
-    for note in write_marks_sheet(course, master, wanted.title, listed.students):
+    for note in write_marks_sheet(course, master, wanted.title, listed.rows):
         say(note)

@@ -15,7 +15,8 @@ from .identity import Directory
 
 @dataclass
 class ClassList:
-    students: list[str] = field(default_factory=list)  # their ids, in the list's order
+    # By id, in the list's order: the surname and the group that it gives, for sorting a pile of papers.
+    rows: dict[str, tuple[str, str]] = field(default_factory=dict)
     changed: list[Person] = field(default_factory=list)  # who is new, or has new details
     notes: list[str] = field(default_factory=list)
 
@@ -41,5 +42,9 @@ def class_list(course: Course, path: Path | None, answers: Mapping[int, str]) ->
         with gradebook.transaction() as transaction:
             known = people.everyone(transaction)
     directory = Directory(known, {})
-    students = list(dict.fromkeys(person.id for person in directory.enrol(roster, answers).values()))
-    return ClassList(students, [known[student] for student in sorted(directory.changed)], passed_over(roster))
+    by_line = directory.enrol(roster, answers)
+    rows = {
+        by_line[row.line].id: (roster.value(row.cells, "last_name"), roster.value(row.cells, "group"))
+        for row in roster.rows
+    }
+    return ClassList(rows, [known[student] for student in sorted(directory.changed)], passed_over(roster))

@@ -15,7 +15,7 @@ def sheet_path(course: Course, exam: str) -> Path:
     return course.root / "paper" / exam / "notes.xlsx"
 
 
-def _figure(points: float) -> str:
+def figure(points: float) -> str:
     return f"{points:g}".replace(".", staff.gettext("0.5")[1])
 
 
@@ -25,11 +25,11 @@ def exercise_titles(master: Master) -> list[str]:
             "Exercise {number} · {title} (out of {points})",
             number=number,
             title=each.title,
-            points=_figure(each.points),
+            points=figure(each.points),
         )
         for number, each in enumerate(master.notebooks, 1)
     ]
 
 
 def total_title(master: Master) -> str:
-    return staff.gettext("Total (out of {points})", points=_figure(master.points))
+    return staff.gettext("Total (out of {points})", points=figure(master.points))

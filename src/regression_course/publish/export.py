@@ -53,14 +53,16 @@ class Total:
     out_of: float
     penalty: float = 0
     cause: str = ""
+    on_paper: str = ""  # Why there is no mark, for an exam.
     has_marks: bool = True  # An exam that is yet to be marked has none, though its students are waiting.
 
     @classmethod
     def of(cls, standing: Standing) -> "Total":
         cause = "; ".join(standing.causes)
         has_marks = not standing.is_exam or bool(standing.current_copies)
+        on_paper = {ABSENT: "absent", WAITING: "marks are missing"}.get(standing.state, "") * standing.is_exam
         mark = standing.score, standing.out_of, standing.penalty
-        return cls(standing.person, standing.state, *mark, cause, has_marks)
+        return cls(standing.person, standing.state, *mark, cause, on_paper, has_marks)
 
     @property
     def out_of_20(self) -> float | None:

@@ -41,7 +41,7 @@ def _marks(sheet: TermSheet, own: dict[str, Total | None]) -> list[str | float |
         if assignment in sheet.unused:
             state = "nobody has handed it in"
         if mark is None:
-            notes.append(f"{assignment}: {state}")
+            notes.append(f"{assignment}: {total.on_paper if total and total.on_paper else state}")
             is_finished &= state == ABSENT or not weight
             mark = 0.0 if state == ABSENT and sheet.absent == "zero" else None
         marks.append(mark)

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -102,3 +103,13 @@ def test_an_exam_and_an_assignment_do_not_mix(sat):
     (sat / "source" / "mais").rename(sat / "source" / "partiel")
     assert "Rename exams/partiel.toml" in regcourse(sat, "exam", "partiel", expect=1).text
     assert "cannot both be called partiel" in regcourse(sat, "build", "partiel", expect=1).text
+
+
+def test_mistakes_are_told_together_and_a_notebook_behind_its_text_is_one(sat):
+    toml = sat / "exams" / "partiel.toml"
+    toml.write_text(ON_LINES.replace("total", "totale").replace("ex4", "ex44").replace("m3:a", "m9"), "utf-8")
+    assert re.findall(r"line (\d)", regcourse(sat, "exam", "partiel", expect=1).text) == ["2", "4", "5"]
+    toml.write_text(ON_LINES.replace("m3:a", "m3:z"), "utf-8")
+    source_of("ex4", sat).with_suffix(".md").write_text("```python\nimport regression_tutor\n```")
+    said = regcourse(sat, "exam", "partiel", expect=1).text
+    assert "line 4: ex4_equation_normale.md has changed" in said and "line 5: part z" in said

@@ -4,8 +4,8 @@ import pytest
 from exams import CLASS, rows_of, type_in
 from support import configure, exported, read_csv, regcourse
 
-# Rows 4 to 7 are Ibou, Awa, Moussa and Aïssatou. Columns C to E are the exercises.
-AWA = {"C5": 6.5, "D5": "3,25", "E5": 0}
+# Rows 4 to 7 are Ibou, Awa, Moussa and Aïssatou. Columns D to F are the exercises.
+AWA = {"D5": 6.5, "E5": "3,25", "F5": 0}
 
 
 def states(course, exam="partiel"):
@@ -14,16 +14,17 @@ def states(course, exam="partiel"):
 
 def test_the_sheet_has_the_class_in_its_order_under_titles_to_read(printed):
     _, _, titles, *rows = rows_of(printed / "paper" / "partiel" / "notes.xlsx")
-    assert titles[:3] == ["Student", "Name", "Exercise 1 · L'équation normale à une variable (out of 6.5)"]
-    assert [row[:5] for row in rows[::3]] == [
-        ["020104", "Ibou Sow", None, None, None],
-        ["020103", "=Aïssatou Ba", None, None, None],
+    assert titles[:3] == ["Student", "Name", "Surname"]
+    assert titles[3] == "Exercise 1 · L'équation normale à une variable (out of 6.5)"
+    assert [row[:6] for row in rows[::3]] == [
+        ["020104", "Ibou Sow", "Sow", None, None, None],
+        ["020103", "=Aïssatou Ba", "Ba", None, None, None],
     ]
 
 
 def test_typed_marks_reach_every_output_and_a_blank_is_never_zero(sat):
     assert "No assignment that counts" in regcourse(sat, "term", "-o", "term.csv", expect=1).text
-    type_in(sat, **AWA, C4="abs", C6=5, D6=4)
+    type_in(sat, **AWA, D4="abs", D6=5, E6=4)
     configure(sat, 'c.Language.staff = "fr"')
     assert "020102" in regcourse(sat, "import", "partiel").text.split("Saved")[1]
     assert states(sat) == {
@@ -54,15 +55,15 @@ def test_typed_marks_reach_every_output_and_a_blank_is_never_zero(sat):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ({"C6": 7}, "row 6, 020102, exercise1/mark: '7' is not a mark from 0 to 6.5"),
-        ({"C6": "-"}, "row 6, 020102"),
-        ({"C6": "ABS", "D6": 2}, "row 6: it has both ABS and marks"),
-        ({"F6": 12}, "row 6: its total, 12, is not the sum"),
-        ({"F5": 11}, "row 5: its total, 11, is not the sum"),
+        ({"D6": 7}, "row 6, 020102, exercise1/mark: '7' is not a mark from 0 to 6.5"),
+        ({"D6": "-"}, "row 6, 020102"),
+        ({"D6": "ABS", "E6": 2}, "row 6, 020102, it has both ABS and marks"),
+        ({"G6": 12}, "row 6: its total, 12, is not the sum"),
+        ({"G5": 11}, "row 5: its total, 11, is not the sum"),
         ({"B5": "Moussa Diop", "B6": "Awa Diop"}, "row 5: 020101 is Awa Diop, and not Moussa Diop"),
-        ({"A8": "999", "C8": 1}, "row 8: no student has the id '999'"),
+        ({"A8": "999", "D8": 1}, "row 8: no student has the id '999'"),
         ({"A1": "Rattrapage [juin]"}, "is the marks sheet of juin"),
-        ({"C3": "Exercise 1 · L'équation normale à une variable (out of 65)"}, "is none of the exam"),
+        ({"D3": "Exercise 1 · L'équation normale à une variable (out of 65)"}, "put exams/partiel.toml back"),
     ],
 )
 def test_a_doubtful_sheet_changes_no_mark(sat, cells, message):
@@ -72,13 +73,13 @@ def test_a_doubtful_sheet_changes_no_mark(sat, cells, message):
 
 
 def test_a_sheet_may_be_rearranged_and_corrected(sat):
-    rows = [row[:5] for row in rows_of(type_in(sat, **AWA, C4="ABS"))]
+    rows = [row[:6] for row in rows_of(type_in(sat, **AWA, B5="Awa Di?p", D4="ABS"))]
     rows[3:] = [[int(student), *rest] for student, *rest in reversed(rows[3:])]
     with (sat / "notes.csv").open("w", encoding="cp1252", newline="") as file:
         csv.writer(file, delimiter=";").writerows([row[0], row[1], *row[:1:-1]] for row in rows)
     regcourse(sat, "import", "partiel", "notes.csv")
     assert exported(sat, "partiel")["020101"]["exercise1/mark"] == "6.5"
-    type_in(sat, C4=1, D4=1, E4=1, C5="absente", D5=None, E5=None)
+    type_in(sat, D4=1, E4=1, F4=1, D5="absente", E5=None, F5=None)
     assert "conflict: ABS in the file" in regcourse(sat, "import", "partiel", expect=1).text
     regcourse(sat, "import", "partiel", "--replace")
     assert states(sat).items() >= {"020101": ("not handed in", ""), "020104": ("graded", "3.0")}.items()
@@ -92,11 +93,12 @@ def test_printing_again_keeps_typed_marks_and_what_they_were_given_for(sat):
     toml.write_text('title = "T"\nparts = ["mais/m3:a"]')
     configure(sat, 'c.Language.staff = "fr"')
     regcourse(sat, "exam", "partiel", "--versions", 1)
-    sheet = type_in(sat, C5=0.75)
+    sheet = type_in(sat, D5=0.75)
     typed = sheet.read_bytes()
     assert rows_of(sheet)[2] == [
         "Étudiant",
         "Nom",
+        "Nom de famille",
         "Exercice 1 · L'analyse de la variance (sur 1)",
         "Total (sur 1)",
     ]
@@ -105,6 +107,7 @@ def test_printing_again_keeps_typed_marks_and_what_they_were_given_for(sat):
     assert "no row for 020105" in regcourse(sat, "exam", "partiel", "--roster", "classe.csv").text
     assert sheet.read_bytes() == typed
     regcourse(sat, "import", "partiel")
-    toml.write_text('title = "T"\nparts = ["mais/m3:a,b"]')
-    assert "line 2: partiel has marks" in regcourse(sat, "exam", "partiel", expect=1).text
+    for changed in ('["mais/m3:a,b"]\ntotal = 1', '["mais/m3:a"]\ntotal = 40'):
+        toml.write_text(f'title = "T"\nparts = {changed}')
+        assert "line 2: partiel has marks" in regcourse(sat, "exam", "partiel", expect=1).text
     assert states(sat)["020101"] == ("graded", "0.75")

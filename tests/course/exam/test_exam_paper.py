@@ -17,7 +17,7 @@ def versions_of(course, file, exam="partiel"):
 
 
 def written(value):
-    return french(value).replace(" ", "")
+    return french(value, 2).replace(" ", "")
 
 
 def test_the_subject_is_an_exam_and_no_tutorial(printed):
@@ -54,7 +54,8 @@ def test_each_key_is_for_the_numbers_of_its_subject(printed):
         assert f"Pentea:{written(slope)}0,75point" in key and f"origineb:{written(intercept)}1point" in key
         assert f"Pentea:{written(slope)}" not in subject
         inverted = f"✗{written(1 / slope)}Lerapportestinversé:ondiviseSxyparSxx."
-        assert f"{inverted}ThenacceptOrdonnéeàl'origineb:{written(y.mean() - x.mean() / slope)}." in key
+        assert f"{inverted}ItleadstoOrdonnéeàl'origineb:{written(y.mean() - x.mean() / slope)}." in key
+        assert "SCE:251,061(251,06125±0,0005)" in key
         assert "0,75·LitR2commelapart" in key
 
 
@@ -64,11 +65,11 @@ def test_reminders_go_and_the_data_stay_in_either_language(tmp_path):
     source = Copy(path := source_of("m3", course))
     source.cell("a-enonce")["source"] += " Voir la leçon 3."
     source.save(path)
-    assert "speaks of: leçon" in regcourse(course, "exam", "court").text
+    assert "Voir la leçon 3.”" in regcourse(course, "exam", "court").text
     (subject,), (key,) = (versions_of(course, file, "court") for file in ("sujets.pdf", "corrige.pdf"))
     assert "Rappels" not in subject and "Lesdonnées" in subject and "Engrais(kg)202428" in subject
     assert "Fullname:" in subject and "Exercise1·" in subject and "Working" in subject
-    assert "T·corrigé" in key and "Accepterensuite" in key
+    assert "T·corrigé" in key and "Ilendécoule" in key
 
 
 def test_scaled_points_add_up_and_each_stays_near_its_share():

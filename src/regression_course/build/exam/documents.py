@@ -63,11 +63,13 @@ def _check(exercise: ExamExercise, blocks: list[str]) -> Iterator[str]:
             f"{exercise.entry.address} shows {missing[0]}, which cannot be printed. "
             "Put a PNG, JPEG, GIF or SVG file beside the notebook."
         )
-    if words := dict.fromkeys(_OUT_OF_PLACE.findall("\n".join(blocks[3:]))):
-        yield (
-            f"Exercise {exercise.number} ({exercise.entry.address}) speaks of: {', '.join(words)}. "
-            "If that has no place in an exam, move it to a cell tagged `screen`."
-        )
+    for found in _OUT_OF_PLACE.finditer(text := "\n".join(blocks[3:])):
+        before, after = text[: found.start()].split("\n")[-1][-40:], text[found.end() :].split("\n")[0][:40]
+        advice = "If that has no place in an exam, reword it or move it to a cell tagged `screen`."
+        if found[0][-1].isdigit():
+            advice = "The exam numbers its exercises anew: check that against the list above."
+        said = f"{before}{found[0]}{after}"
+        yield f"Exercise {exercise.number} ({exercise.entry.address}) says “{said}”. {advice}"
 
 
 def documents(setting: SetExam) -> dict[str, bytes]:

@@ -1,9 +1,11 @@
 """Reads exams/NAME.toml. Each mistake is reported with its line."""
 
+import contextlib
 import difflib
 import math
 import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,6 +34,24 @@ class FileLine:
 
     def error(self, problem: str) -> CourseError:
         return CourseError(f"{self.file}, line {self.line}: {problem}")
+
+
+class Mistakes:
+    """Gathers them, so that they are all told at once."""
+
+    def __init__(self) -> None:
+        self._found: list[str] = []
+
+    @contextlib.contextmanager
+    def noting(self) -> Iterator[None]:
+        try:
+            yield
+        except CourseError as error:
+            self._found.append(str(error))
+
+    def refuse_if_any(self) -> None:
+        if self._found:
+            raise CourseError("\n".join(self._found))
 
 
 @dataclass(frozen=True)
@@ -133,16 +153,15 @@ def _is_valid(key: str, value: object) -> bool:
     return False
 
 
-def _check(settings: dict[str, Any], text: _Text) -> None:
-    for key, value in settings.items():
-        if key not in _EXAMPLES:
-            near = difflib.get_close_matches(key.casefold(), _EXAMPLES, 1)
-            advice = f"Did you mean {near[0]}?" if near else f"The settings are: {', '.join(_EXAMPLES)}."
-            raise text.key(key).error(f"{key} is no setting of an exam. {advice}")
-        if not _is_valid(key, value):
-            raise text.key(key).error(f"{key} cannot be {value!r}. Write it like {key} = {_EXAMPLES[key]}")
-    for key in (key for key in ("title", "parts") if key not in settings):
-        raise text.key(key).error(f"the file ends with no {key}. Add a line like {key} = {_EXAMPLES[key]}")
+def _check(key: str, settings: dict[str, Any], place: FileLine) -> None:
+    if key not in _EXAMPLES:
+        near = difflib.get_close_matches(key.casefold(), _EXAMPLES, 1)
+        advice = f"Did you mean {near[0]}?" if near else f"The settings are: {', '.join(_EXAMPLES)}."
+        raise place.error(f"{key} is no setting of an exam. {advice}")
+    if key not in settings:
+        raise place.error(f"the file ends with no {key}. Add a line like {key} = {_EXAMPLES[key]}")
+    if not _is_valid(key, settings[key]):
+        raise place.error(f"{key} cannot be {settings[key]!r}. Write it like {key} = {_EXAMPLES[key]}")
 
 
 def _find(course: Course, typed: str) -> Path:
@@ -166,12 +185,17 @@ def read(course: Course, name: str) -> Exam:
     content = files.to_text(path.read_bytes()).replace("\u00a0=", " =").replace("=\u00a0", "= ")
     text = _Text(f"exams/{path.name}", "\n".join(content.splitlines()))
     settings, entries = text.parsed(), list[ListedExercise]()
-    _check(settings, text)
-    for rank, item in enumerate(settings["parts"]):
-        entry = _entry(course, item, text.item(rank))
-        if any(other.path == entry.path for other in entries):
-            raise entry.place.error(f"{entry.address} is there twice. List all its parts in one item.")
-        entries.append(entry)
+    mistakes = Mistakes()
+    for key in dict.fromkeys([*settings, "title", "parts"]):
+        with mistakes.noting():
+            _check(key, settings, text.key(key))
+    for rank, item in enumerate(settings["parts"] if _is_valid("parts", settings.get("parts")) else []):
+        with mistakes.noting():
+            entry = _entry(course, item, text.item(rank))
+            if any(other.path == entry.path for other in entries):
+                raise entry.place.error(f"{entry.address} is there twice. List all its parts in one item.")
+            entries.append(entry)
+    mistakes.refuse_if_any()
     title, header = " ".join(settings["title"].split()), settings.get("header", "").strip()
     has_reminders = settings.get("reminders", True)
     return Exam(path.stem, title, header, settings.get("total"), has_reminders, entries, text.key("total"))

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import itertools
 from collections.abc import Iterator
 
@@ -25,13 +26,15 @@ EDITIONS = {"personal": pool.POOL_SIZE, "practice": pool.POOL_SIZE, "paper": 100
 class NumberDrawing:
     """For one exercise of one exam."""
 
-    def __init__(
-        self, source: Source, rehearser: Rehearser, sheet: Rehearsal, exam: str, asked: Notebook
-    ) -> None:
+    def __init__(self, source: Source, rehearser: Rehearser, exam: str, asked: Notebook) -> None:
         """`asked` is as much of the notebook as the exam needs to have rehearsed."""
+        self._source, self._rehearser, self._exam = source, rehearser, exam
         self._asked = dataclasses.replace(source, notebook=asked)
-        self._source, self._rehearser, self._sheet, self._exam = source, rehearser, sheet, exam
         self.is_narrow = False  # It had to take sets that other editions would have drawn.
+
+    @functools.cached_property
+    def _sheet(self) -> Rehearsal:
+        return self._rehearser.rehearse(self._source.notebook)
 
     def _of_earlier_handouts(self) -> Iterator[str]:
         master = Master.last_built(self._rehearser.course, self._rehearser.folder.name)

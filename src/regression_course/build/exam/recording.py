@@ -45,11 +45,11 @@ def _notebook(exercise: ExamExercise) -> Notebook:
 
 
 def _asked(master: Master) -> list[str]:
-    return [notebook.cells[0].source for notebook in master.notebooks]
+    return [f"{each.cells[0].source} (out of {each.points:g})" for each in master.notebooks]
 
 
 def master_of(course: Course, setting: SetExam) -> Master:
-    """Refuses one under which a mark would count for other questions than it was given for."""
+    """Refuses one under which a mark would count for other questions or points than it was given for."""
     name = setting.exam.name
     master = Master(name, list(map(_notebook, setting.exercises)), False, "", is_exam=True)
     last = Master.last_built(course, name)
@@ -58,17 +58,18 @@ def master_of(course: Course, setting: SetExam) -> Master:
     before = standings(course, last) if last and _asked(last) != _asked(master) else []
     if last and any(each.current_copies or each.cancelled for each in before):
         raise setting.exam.entries[0].place.error(
-            f"{name} has marks, given for {' and '.join(_asked(last))}. Put those parts back, "
-            f"or set another exam. `regcourse cancel {name}` takes an exercise out."
+            f"{name} has marks, given for {' and '.join(_asked(last))}. Put those parts and that total back, "
+            f"or set another exam. `regcourse cancel {name}` takes an exercise out, "
+            "and c.Term.weights gives the exam its weight."
         )
     return master
 
 
 def record(
     course: Course, master: Master, numbers: ExamNumbers, changed: Iterable[Person], candidates: list[str]
-) -> list[str]:
-    """`candidates` join those who are to sit it. Returns what became of marks already given."""
-    changes = structure.update(course, [master])[master.assignment]
+) -> None:
+    """`candidates` join those who are to sit it."""
+    structure.update(course, [master])
     formats.write(ExamNumbers.path(course, master.assignment), numbers)
     master.save(course)
     enrolled = [standing.person.id for standing in standings(course, master) if standing.copies]
@@ -78,4 +79,3 @@ def record(
         # That gives each a blank copy, which waits for its marks.
         pairs = itertools.product({*enrolled, *candidates}, master.notebooks)
         editor.load([Slot("mark", student, each.name, MARK, basis=NO_WORK) for student, each in pairs])
-    return changes

@@ -1,5 +1,6 @@
 """From an exam's file to its exercises, each with its parts, points and numbers."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -12,6 +13,7 @@ from ...model.master import Master
 from ...model.notebook import DataSet, Notebook
 from ...running.syntax import names_bound_in, only_displays
 from ...views.progress import track
+from .. import text_sources
 from ..clearing import Clearing
 from ..issued import ExamNumbers, fingerprint
 from ..prepare import prepare
@@ -20,7 +22,7 @@ from ..source import Source
 from ..typesetting import CellWriter, credits_of
 from ..versions import Variant
 from . import scaling
-from .exam_file import Exam, ListedExercise
+from .exam_file import Exam, ListedExercise, Mistakes
 from .numbers import NumberDrawing
 from .selection import Selection, select
 from .writing import ExamExercise
@@ -80,33 +82,38 @@ def _on_numbers(
         )
 
 
-def _add(course: Course, result: SetExam, entry: ListedExercise) -> None:
-    numbers = result.numbers
-    with rehearsing(course, entry.assignment) as rehearser:
-        source, solved = prepare(entry.path, Clearing(course), rehearser)
-        sheet, writer = Variant(0, solved, solved), CellWriter(course, entry.assignment)
-        selection, credits = select(entry, sheet), credits_of(source.notebook.cells)
-        exercise = ExamExercise(len(result.exercises) + 1, entry, selection, writer, [sheet], credits)
-        if exercise.has_data_in_reminders and not result.exam.has_reminders:
-            raise entry.place.error(
-                f"the data of {entry.address} stand among its reminders, which are left out. "
-                "Give them a heading of their own."
-            )
-        drawing = NumberDrawing(
-            source, rehearser, solved, result.exam.name, _as_far_as_asked(source.notebook, selection)
+def _exercise(exam: Exam, entry: ListedExercise, rehearser: Rehearser) -> tuple[ExamExercise, Source]:
+    """On the sheet's numbers."""
+    course = rehearser.course
+    for problem in text_sources.not_converted(course, entry.assignment):
+        if problem.startswith(f"{entry.path.stem}.md "):
+            raise entry.place.error(problem)
+    source, solved = prepare(entry.path, Clearing(course), rehearser)
+    sheet, writer = Variant(0, solved, solved), CellWriter(course, entry.assignment)
+    number, credits = exam.entries.index(entry) + 1, credits_of(source.notebook.cells)
+    exercise = ExamExercise(number, entry, select(entry, sheet), writer, [sheet], credits)
+    if exercise.has_data_in_reminders and not exam.has_reminders:
+        raise entry.place.error(
+            f"the data of {entry.address} stand among its reminders, which are left out. "
+            "Give them a heading of their own."
         )
-        printed = _printed(course, numbers, entry, source)
-        drawn = drawing.versions(printed, numbers.versions)
-        if source.draw_rule is not None and not drawn:
-            raise entry.place.error(
-                f"all the numbers that {entry.address} can draw have gone out already. Widen its rule."
-            )
-        sets = [data for data, _ in drawn]
-        if sets:
-            numbers.sets[entry.address] = [*sets, *printed[len(sets) :]]
-        runs = [run for _, run in drawn] or [solved]
-        exercise.versions = [_version(number, run, rehearser) for number, run in enumerate(runs, 1)]
-    result.exercises.append(exercise)
+    return exercise, source
+
+
+def _draw(result: SetExam, exercise: ExamExercise, source: Source, rehearser: Rehearser) -> None:
+    numbers, entry, (sheet,) = result.numbers, exercise.entry, exercise.versions
+    asked = _as_far_as_asked(source.notebook, exercise.selection)
+    drawing = NumberDrawing(source, rehearser, result.exam.name, asked)
+    printed = _printed(rehearser.course, numbers, entry, source)
+    drawn = drawing.versions(printed, numbers.versions)
+    if source.draw_rule is not None and not drawn:
+        raise entry.place.error(
+            f"all the numbers that {entry.address} can draw have gone out already. Widen its rule."
+        )
+    if sets := [data for data, _ in drawn]:
+        numbers.sets[entry.address] = [*sets, *printed[len(sets) :]]
+    runs = [run for _, run in drawn] or [rehearser.rehearse(asked)]
+    exercise.versions = [_version(number, run, rehearser) for number, run in enumerate(runs, 1)]
     remarks = _on_numbers(exercise, sheet, sets, drawing.is_narrow)
     result.notes += [f"Exercise {exercise.number} ({entry.address}) {remark}" for remark in remarks]
 
@@ -132,7 +139,16 @@ def set_exam(course: Course, exam: Exam, versions: int | None) -> SetExam:
             f"personal/exams/{path.name} was gone, so the numbers are drawn again: "
             "they may differ from those of papers already printed."
         )
-    for entry in track(exam.entries, f"Setting {exam.name}"):
-        _add(course, result, entry)
-    _scale(result)
+    with contextlib.ExitStack() as stack:
+        folders = dict.fromkeys(entry.assignment for entry in exam.entries)
+        rehearsers = {folder: stack.enter_context(rehearsing(course, folder)) for folder in folders}
+        mistakes, prepared = Mistakes(), []
+        for entry in exam.entries:
+            with mistakes.noting():
+                prepared.append(_exercise(exam, entry, rehearsers[entry.assignment]))
+        mistakes.refuse_if_any()
+        result.exercises = [exercise for exercise, _ in prepared]
+        _scale(result)
+        for exercise, source in track(prepared, f"Drawing the numbers of {exam.name}"):
+            _draw(result, exercise, source, rehearsers[exercise.entry.assignment])
     return result

@@ -20,8 +20,9 @@ class Slip:
     carried: list[tuple[Question, str]]  # the later answers that are then right, with their values
 
 
-def _written(question: Question, value: Any) -> str:
-    return question.kind.write_expected(replace(question, expected=value))
+def as_asked(question: Question, value: Any) -> str:
+    """As a student writes it, with the decimals that the statement asks for."""
+    return question.kind.write_expected(replace(question, expected=question.kind.sample(value).value))
 
 
 def _carried(question: Question, rule: Rule, answers: dict[str, Marked]) -> tuple[Any, Marked] | None:
@@ -40,7 +41,7 @@ def _following(slip: Marked, later: list[Question], solved: Rehearsal) -> Iterat
     for question in later:
         for rank, rule in enumerate(question.follows if question.kind.write_expected(question) else ()):
             if wrong.intersection(inputs_of(rule)) and (found := _carried(question, rule, answers)):
-                yield question, _written(question, found[0])
+                yield question, as_asked(question, found[0])
                 if rank == 0:
                     answers[question.name] = found[1]
                     wrong.add(question.name)
@@ -53,4 +54,4 @@ def known_slips(question: Question, later: list[Question], solved: Rehearsal) ->
         marked = question.judge_sample(value, solved.right)
         if marked.verdict.status == "slip":  # One that was added since may be right on these numbers.
             carried = list(_following(marked, later, solved))
-            yield Slip(message, _written(question, value), marked.verdict.share, carried)
+            yield Slip(message, as_asked(question, value), marked.verdict.share, carried)

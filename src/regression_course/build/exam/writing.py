@@ -1,5 +1,6 @@
 """One version of an exam's exercise, for the student or for the marker."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,7 @@ import msgspec
 
 from regression_language import staff, students
 from regression_marking.question import Question
+from regression_marking.tolerance import half_unit
 from regression_tutor.text import french, points
 
 from ...model.cells import AnyCell, HandMarked, Provided, RubricPoint, Task, WrittenAnswer
@@ -17,8 +19,9 @@ from ..versions import Section, Variant
 from .exam_file import ListedExercise
 from .scaling import Item
 from .selection import CITED_PART, LETTER, Selection
-from .slips import known_slips
+from .slips import as_asked, known_slips
 
+SMALLEST_MARK = 0.25  # Nobody who marks by hand gives less.
 REMINDERS = re.compile(r"(Rappels?|Reminders?)\b", re.IGNORECASE)
 _REMINDERS_IN_TEXT = re.compile(
     rf"^## +{REMINDERS.pattern}.*?(?=^## |\Z)", re.MULTILINE | re.DOTALL | re.IGNORECASE
@@ -127,20 +130,22 @@ class ExamWriter(QuestionWriter):
             text = _REMINDERS_IN_TEXT.sub("", text)
         return CITED_PART.sub(lambda cited: cited[1] + letters.get(cited[2], cited[2]), text)
 
-    def shown_points(self, worth: float) -> str:
-        return staff.gettext("{points} pt", points=french(worth, 2))
+    def answer(self, question: Question) -> str:
+        form, exact = question.form, question.kind.write_expected(question)
+        if (rounded := as_asked(question, question.expected)) == exact:
+            return super().answer(question)
+        margin = form.write(half_unit(form.decimals_for(question.expected)))
+        return labelled(form.label, f"**{rounded}** ({exact} ± {margin})")
 
     def _slips(self, question: Question, worth: float) -> Iterator[str]:
         later = self._questions[[each.name for each in self._questions].index(question.name) + 1 :]
         for slip in known_slips(question, later, self.version.solved):
             sentences = [inline(f"#{quoted(slip.message)};")]
-            if slip.share:
-                sentences.append(
-                    staff.gettext("It still earns {points}.", points=self.shown_points(worth * slip.share))
-                )
+            if (earned := math.floor(worth * slip.share / SMALLEST_MARK) * SMALLEST_MARK) > 0:
+                sentences.append(staff.gettext("It still earns {points} pt.", points=french(earned)))
             values = [call("box", labelled(each.form.label, f"**{value}**")) for each, value in slip.carried]
             if values:
-                sentences.append(staff.gettext("*Then accept* {answers}.", answers=" · ".join(values)))
+                sentences.append(staff.gettext("*It leads to* {answers}.", answers=" · ".join(values)))
             yield from (f"✗ **{slip.value}**" if slip.value else "✗", " ".join(sentences))
 
     def worked(self, question: Question) -> Iterator[str]:

@@ -41,6 +41,19 @@ class _Titles:
         return self.ours.get(_gist(title), "total" if _first_word(title) in self.for_totals else title)
 
 
+def _why_unfit(typed: str, master: Master) -> str:
+    """A new title may be copied over the old one only where that leaves the marks on their own scale."""
+    numbers, titles = re.findall(r"\d+(?:[.,]\d+)?", typed.replace(",", ".")), exercise_titles(master)
+    for number, (title, exercise) in enumerate(zip(titles, master.notebooks, strict=True), 1):
+        if numbers[1:] and [numbers[0], numbers[-1]] == [str(number), f"{exercise.points:g}"]:
+            return f"the column “{typed}” is now “{title}”. If that is the same exercise, give it that title."
+    return (
+        f"the column “{typed}” is for other exercises or points than the exam now has: "
+        f"“{'”, “'.join(titles)}”. If the papers were marked so, "
+        f"put exams/{master.assignment}.toml back as it was, and print it again."
+    )
+
+
 def as_export(path: Path, sheet: Sheet, master: Master) -> Sheet:
     """Refuses a sheet that was made for another exam, or for other exercises or points."""
     titles, made_for = _Titles(master), master.assignment
@@ -54,9 +67,6 @@ def as_export(path: Path, sheet: Sheet, master: Master) -> Sheet:
             raise CourseError(f"{path} is the marks sheet of {made_for}, and not of {master.assignment}.")
         for typed, ours in zip(row, header, strict=True):
             if typed == ours and _first_word(typed) in titles.for_exercises:
-                raise CourseError(
-                    f"{path}: the column “{typed}” is none of the exam as it is now printed, which has "
-                    f"“{'”, “'.join(exercise_titles(master))}”. If it is one, give it that title."
-                )
+                raise CourseError(f"{path}: {_why_unfit(typed, master)}")
         return [*sheet[:number], header, *sheet[number + 1 :]]
     return sheet
