@@ -127,7 +127,7 @@ class Row(Numeric):
         return entries
 
     def prompt(self) -> str:
-        return phrases.gettext("list of {length} values", length=self.length)
+        return phrases.gettext("a list of {length} values", length=self.length)
 
     def blank(self) -> Blank:
         return Blank(cells=self.length)
