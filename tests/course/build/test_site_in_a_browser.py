@@ -13,8 +13,6 @@ from playwright.sync_api import expect
 from support import ENVIRONMENT, automatic, copied, exported, hand_in, regcourse, source_of
 
 from regression_course.build import pool
-from regression_course.build.site.scripts import SCRIPT
-from regression_course.views.script_messages import script_messages
 
 pytestmark = [
     pytest.mark.thorough,
@@ -213,8 +211,7 @@ def test_a_function_is_tried_in_a_page_and_can_be_stopped(published, page):
             [request, stops],
         )
 
-    messages = json.dumps(script_messages("fr", SCRIPT))
-    page.set_content(f'<html lang="fr"><script id="messages" type="text">{messages}</script>')
+    page.goto(f"{page.url}{EX4.replace('.ipynb', '.html')}")
     assert "14 à 22" in page.evaluate("import('/python.js').then((python) => python.weight())")
     (numpy,) = published.glob("site/static/pyodide/numpy*.whl")
     with replaced(numpy, None):

@@ -25,6 +25,7 @@ function addButton(label, action) {
 
 const PAUSE_MS = 300; // Without a change, after which the notebook is saved.
 const PROBE_MS = 3000; // Between two looks at the network, while Python starts.
+const SLOW_MS = 240_000; // A slow connection brings Python sooner. A short cut may have gone unseen.
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 const notebook = (async () => {
@@ -107,7 +108,10 @@ const started = pythonAnswers().then(() => (isStarted = true), () => new Promise
 (async () => {
   while (!isStarted) {
     if (!(await isReachable())) wasCut = true;
-    if (wasCut && isWaiting && !isStarted) sayCut();
+    if (isWaiting && !isStarted) {
+      if (wasCut) sayCut();
+      else if (performance.now() > SLOW_MS) say(gettext("Python is slow to start. Wait, or tap Stop to try again."));
+    }
     await pause(PROBE_MS);
   }
 })();

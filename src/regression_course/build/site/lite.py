@@ -99,7 +99,9 @@ def _build(project: Path) -> Path:
     if done.returncode:
         raise CourseError(f"JupyterLite failed:\n{done.stderr.strip() or done.stdout.strip()}")
     # A site has one service worker. The pages' takes this name, and loads JupyterLite's.
-    shutil.copy(application / "service-worker.js", application / "lite-worker.js")
+    # Both declare names such as CACHE, so this one gets a scope of its own.
+    worker = (application / "service-worker.js").read_text("utf-8")
+    files.write(application / "lite-worker.js", f"(() => {{\n{worker}\n}})();\n")
     return application
 
 
