@@ -34,15 +34,16 @@ def _instructions(notebook: Notebook) -> str:
 
 
 def _blank_lines(code: str, forms: Mapping[str, Form]) -> list[str]:
-    above, lines = dict[str, str](), []
+    said, lines = set[str](), []
     for name in (name for name in names_bound_in(code) if name in forms or not forms):
         line, prompt = f"{name} = ...", forms[name].prompt() if forms else ""
         if len(f"{line}  # {prompt}") > LONGEST_STUB_LINE:
-            above[prompt] = "\n".join(forms[name].prompt_above())
+            lines += [] if prompt in said else forms[name].prompt_above()
+            said.add(prompt)
         elif prompt:
             line += f"  # {prompt}"
         lines.append(line)
-    return [*above.values(), *lines]
+    return lines
 
 
 def _stub(cell: Cell, forms: Mapping[str, Form], clearing: Clearing) -> str:

@@ -122,7 +122,8 @@ def _check_headings(source: Source) -> None:
     for part, below in source.notebook.parts:
         worth = sum(cell.points for cell in below)
         if part.points_shown is not None and abs(part.points_shown - worth) > SAME_POINTS:
-            problem = f"its heading says {part.heading[len(part.title) :].strip()}, but its cells are worth {worth:g}."
+            shown = part.heading.removeprefix(part.title).strip()
+            problem = f"its heading says {shown}, but its cells are worth {worth:g}."
             source.complain(below[0].id, problem)
 
 

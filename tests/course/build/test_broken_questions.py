@@ -8,8 +8,10 @@ from support import ROOT, Copy, exported, hand_in, regcourse
 
 from regression_course.build import numbering, rubric, source
 from regression_course.build.clearing import Clearing
+from regression_course.build.prepare import _blank_lines
 from regression_course.model.cells import Part
 from regression_course.model.course import Course
+from regression_tutor import Number, Several
 
 GIT_CONFLICT = "<<<<<<< HEAD\nmine\n=======\nours\n>>>>>>> upstream\n"
 
@@ -131,3 +133,10 @@ def test_cancel_takes_a_whole_exercise_in_one_change(tmp_path):
     assert mark() == (3, 5)
     assert "no points" in regcourse(tmp_path, "cancel", "hw", "one", "--drop", expect=1).text
     assert mark() == (3, 5)
+
+
+def test_a_long_list_of_options_takes_few_lines_above_its_name():
+    forms = {"slope": Number("Slope"), "kept": Several("Kept", *(f"variable {rank}" for rank in range(10)))}
+    first, *comments, last = _blank_lines("slope = 1\nkept = []", forms)
+    assert (first, len(comments), last) == ("slope = ...", 2, "kept = ...")
+    assert all(f'"variable {rank}"' in "".join(comments) for rank in range(10))
