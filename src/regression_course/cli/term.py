@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ..store.judgements.history import Change
 
 MOST_STUDENTS_NAMED = 3  # Beside a change that was made to many.
+MOST_BLANK_ROWS_NAMED = 10
 
 _STUDENT = "Their id, number, e-mail or full name."
 Reason = Annotated[str, typer.Option(help="Kept in the history. Students do not see it.", show_default=False)]
@@ -29,6 +30,7 @@ def _say_changes(course: Course, changes: "list[Change]") -> None:
 
 def _conclude(course: Course, master: Master, changes: "list[Change]") -> "list[Standing]":
     """Returns where everyone now stands."""
+    from ..store.final.copies import NOTHING
     from ..store.final.standing import standings
     from ..store.findings import record_penalties
     from ..store.gradebook import Gradebook
@@ -39,11 +41,18 @@ def _conclude(course: Course, master: Master, changes: "list[Change]") -> "list[
         say("Nothing changes.")
         return everyone
     record_penalties(gradebook, everyone)
-    _say_changes(course, changes)
+    # An exam's first marks are hundreds, and replace nothing.
+    others = [
+        each for each in changes if not (master.is_exam and each.slot.is_on_a_copy and each.old == NOTHING)
+    ]
+    if len(others) < len(changes):
+        say(f"Cells that were empty, and now have a mark or ABS: {len(changes) - len(others)}.")
+    _say_changes(course, others)
     with gradebook.transaction() as transaction:
         number = past.number_of(transaction, master.assignment, changes[0])
     say(f"Saved. To take it back: regcourse undo {master.assignment} {number}")
-    say("Write feedback and exports again, if they have gone out.")
+    if others:
+        say("Write feedback and exports again, if they have gone out.")
     return everyone
 
 
@@ -129,7 +138,18 @@ def import_(
         return
     everyone = _conclude(course, Master.load(course, assignment), imported.changes)
     for standing in (each for each in everyone if each.is_on_paper and each.score is None):
-        say(f"! {standing.person.id}: {standing.notes[0]}. Type 0 where nothing was earned.")
+        say(
+            f"! {standing.person.id} ({standing.name}): {standing.notes[0]}. Type 0 where nothing was earned."
+        )
+    blank = [
+        each
+        for each in everyone
+        if each.is_exam and each.copies and not (each.is_on_paper or each.was_absent)
+    ]
+    if blank:
+        named = ", ".join(f"{each.person.id} ({each.name})" for each in blank[:MOST_BLANK_ROWS_NAMED])
+        more = "…" if blank[MOST_BLANK_ROWS_NAMED:] else ""
+        say(f"! Neither a mark nor ABS for {plural(len(blank), 'student')}: {named}{more}")
     say_states(everyone)
 
 
