@@ -173,7 +173,7 @@ def test_a_change_to_a_tests_file_asks_for_a_build_and_regrades(graded, tmp_path
 def everything_in(archive):
     """With what the toolboxes carry."""
     found = {name: archive.read(name) for name in archive.namelist()}
-    for packed in re.findall(rb'_outils_du_cours\(\\"([\w=-]+)', b"".join(found.values())):
+    for packed in re.findall(rb'_course_tools\(\\"([\w=-]+)', b"".join(found.values())):
         toolbox = zipfile.ZipFile(io.BytesIO(zlib.decompress(base64.urlsafe_b64decode(packed))))
         found |= {name: toolbox.read(name) for name in toolbox.namelist()}
     return found
