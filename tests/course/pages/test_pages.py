@@ -267,7 +267,7 @@ def test_a_new_publication_keeps_the_answers_and_says_if_the_data_changed(new_ph
     publish(original.replace(b"Saint-Louis", b"Kaolack"))
     expect(phone.page.locator("main")).to_contain_text("Kaolack")
     expect(phone.page.locator("#changed")).to_be_hidden()
-    publish(original.replace(b"[2, 4, 5, 4, 6]", b"[3, 4, 7, 7, 9]"))
+    publish(original.replace(b"[2, 4, 5, 4, 6]", b"[1, 4, 4, 7, 8]"))
     expect(phone.page.locator("#changed")).to_be_visible()
     expect(phone.open("seance5/hand-in").page.locator(".states")).to_contain_text("données ont changé")
     path.write_bytes(original)

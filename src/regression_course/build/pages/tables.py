@@ -1,8 +1,9 @@
 """The tables in which a lesson's page looks a verdict up. Every line of them comes from `judge`."""
 
 import contextlib
+import functools
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,10 +13,10 @@ import numpy as np
 from regression_language import students
 from regression_marking.kinds import kind_of
 from regression_marking.kinds.fields import NumberField
-from regression_marking.question import HEADLINES, Earlier, Marked, Question, Verdict
+from regression_marking.question import HEADLINES, Earlier, Marked, Question, Status, Verdict
 
 from ..quiz.marking import rounding_at_each_step
-from ..quiz.ranges import Unmarkable, ranges
+from ..quiz.ranges import Range, Unmarkable, ranges
 from ..rehearsal import Rehearsal
 from . import markup
 from .answers import PageAnswer
@@ -53,6 +54,10 @@ def _whole(verdict: Verdict) -> Verdict:
     return verdict
 
 
+def _span(found: Range[Verdict]) -> tuple[float, float]:
+    return float(found.low), float(found.high)
+
+
 def _bits(answer: PageAnswer, value: Any) -> float:
     chosen = [value] if isinstance(value, str) else value
     return sum(2**rank for rank, option in enumerate(answer.options) if option in chosen)
@@ -75,40 +80,55 @@ def _spans(field: NumberField, fits: Callable[[float], bool], near: float) -> Sp
     if not candidates:
         return [(near, near)]
     narrowed = replace(field, candidates=candidates, judge=lambda number: Verdict("right", fits(number)))
-    return [(float(each.low), float(each.high)) for each in ranges(narrowed, _whole)[0] if each.outcome.share]
+    return [_span(each) for each in ranges(narrowed, _whole)[0] if each.outcome.share]
 
 
-def _rows(question: Question, earlier: Earlier, fields: Sequence[NumberField], targets: list[Any]) -> Found:
-    """For each target, how far each box may stray from it while the row keeps its verdict."""
+class _RowJudge:
+    """A row has too many combinations to list, so its boxes are tried one at a time."""
 
-    def judged(row: Any, position: int, number: float) -> Verdict:
-        changed = np.array(row, dtype=float)
+    def __init__(self, question: Question, earlier: Earlier, fields: Sequence[NumberField]) -> None:
+        self.question, self.earlier, self.fields = question, earlier, fields
+
+    def _judged(self, row: Any, position: int, number: float) -> Verdict:
+        changed, question = np.array(row, dtype=float).ravel(), self.question
         changed[position] = number
-        return kind_of(question.form).verdict_on(
-            changed.reshape(np.shape(question.expected)), question, earlier
-        )
+        given = changed.reshape(np.shape(question.expected))
+        return kind_of(question.form).verdict_on(given, question, self.earlier)
 
-    def around(row: Any, verdict: Verdict, position: int) -> Spans:
-        def fits(number: float) -> bool:
-            return judged(row, position, number).status == verdict.status
+    def _keeps(self, row: Any, status: str, position: int, number: float) -> bool:
+        return self._judged(row, position, number).status == status
 
-        return _spans(fields[position], fits, row[position])
+    def around(self, targets: Iterable[Any]) -> Found:
+        """For each target, how far each box may stray from it while the row keeps its verdict."""
+        for target in targets:
+            row = np.broadcast_to(np.ravel(target), len(self.fields)).astype(float)
+            if np.isfinite(row).all() and (verdict := self._judged(row, 0, row[0])).status != "wrong":
+                boxes = (
+                    _spans(field, functools.partial(self._keeps, row, verdict.status, place), row[place])
+                    for place, field in enumerate(self.fields)
+                )
+                yield list(boxes), verdict
 
-    for target in targets:
-        row = np.broadcast_to(np.ravel(target), len(fields)).astype(float)
-        if not np.isfinite(row).all() or (verdict := judged(row, 0, row[0])).status == "wrong":
-            continue
-        boxes = [around(row, verdict, position) for position in range(len(row))]
-        yield boxes, verdict
-        if target is question.expected:  # Any of its boxes may be cut short.
-            tried = [{each.value for each in field.candidates if not each.tolerance} for field in fields]
-            short = [{each: judged(row, place, each) for each in own} for place, own in enumerate(tried)]
-            short = [
-                {each: found for each, found in own.items() if found.status == "rounded"} for own in short
-            ]
-            if verdicts := [found for own in short for found in own.values()]:
-                points = ([(each, each) for each in sorted(own)] for own in short)
-                yield [spans + more for spans, more in zip(boxes, points, strict=True)], verdicts[0]
+    def everything(self) -> Found:
+        """The right row, any mixture of boxes that are paid in full, the slips, then boxes cut short."""
+        question = self.question
+        boxes = [
+            ranges(replace(field, judge=functools.partial(self._judged, question.expected, place)), _whole)[0]
+            for place, field in enumerate(self.fields)
+        ]
+        verdicts = {each.outcome.status: each.outcome for box in boxes for each in box}
+
+        def mixture(*statuses: Status) -> Found:
+            if verdict := verdicts.get(statuses[-1]):
+                yield (
+                    [[_span(each) for each in box if each.outcome.status in statuses] for box in boxes],
+                    verdict,
+                )
+
+        yield from mixture("right")
+        yield from mixture("right", "carried")
+        yield from self.around(slip for slip, _ in question.kind.slips(question, self.earlier))
+        yield from mixture("right", "carried", "rounded")
 
 
 def _found(answer: PageAnswer, question: Question, earlier: Earlier, only: Marked | None = None) -> Found:
@@ -122,13 +142,11 @@ def _found(answer: PageAnswer, question: Question, earlier: Earlier, only: Marke
         if answer.kind != "numbers" or len(fields) != answer.size:
             raise Unmarkable
         if answer.is_list:
-            slips = (slip for slip, _ in question.kind.slips(question, earlier))
-            own = (only or earlier[question.name]).reading.value
-            targets = [own] if only else [question.expected, own, *slips]
-            found = _rows(question, earlier, fields, [each for each in targets if each is not None])
+            rows = _RowJudge(question, earlier, fields)
+            found = rows.around([only.reading.value]) if only else rows.everything()
         else:
             spans = ranges(fields[0], _whole)[0]
-            found = (([[(float(each.low), float(each.high))]], each.outcome) for each in spans)
+            found = (([[_span(each)]], each.outcome) for each in spans)
     return (each for each in found if not only or each[1].status == only.verdict.status)
 
 
