@@ -1,7 +1,6 @@
 """What the subcommands share: the course, common arguments, and the table of students."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,7 +11,7 @@ from regression_language import N_, staff
 
 from ..disk import windows
 from ..model.course import Course
-from ..model.staff_words import detailed, figure
+from ..model.staff_words import figure
 
 if TYPE_CHECKING:
     from ..store.final.standing import Standing
@@ -47,9 +46,9 @@ def shown(path: Path) -> str:
 
 
 def say_states(everyone: "list[Standing]") -> None:
-    states = Counter(standing.state for standing in everyone)
-    counts = (detailed(staff.gettext(state), count) for state, count in states.most_common())
-    say(", ".join(counts).capitalize() or staff.gettext("No students yet."))
+    from ..store.final.summary import states_in_words
+
+    say(states_in_words(everyone))
     if to_read := sum(standing.parts_to_read for standing in everyone):
         say(staff.gettext("Parts that a person must read, in `regcourse review`: {count}.", count=to_read))
 

@@ -70,8 +70,7 @@ WORDING = {
     "near": N_("{name} is very near a right value, as if a step on the way had been rounded."),
     "reversed": N_("{name} holds the right values, in reverse order."),
     "other_comma": N_(
-        "{name} would earn more if the comma in {value} were read the other way: "
-        "as a decimal comma, or as marking thousands."
+        "{name} would earn more if {value} were read the other way: with decimals, or with thousands."
     ),
     "percentage": N_("{name} would be right as a percentage."),
     "unsupported": N_(

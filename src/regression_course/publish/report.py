@@ -16,6 +16,7 @@ from ..model.master import Master
 from ..model.notebook import Notebook
 from ..model.staff_words import detailed, figure, listed
 from ..store.final.standing import ABSENT, Standing, standings
+from ..store.final.summary import states_in_words
 from ..views.markup import TEMPLATES
 
 FEWEST_FOR_DISCRIMINATION = 5
@@ -31,6 +32,8 @@ class Item:
     blanks: int = 0
     to_mark: int = 0
     slips: Counter[str] = field(default_factory=Counter)
+    # By slip and right answer, since students may have numbers of their own.
+    given: dict[tuple[str, str], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     unexplained: Counter[str] = field(default_factory=Counter)
     discrimination: float | None = None
 
@@ -117,6 +120,7 @@ def items_of(master: Master, everyone: list[Standing]) -> list[Item]:
                     item.blanks += not earned and answer.status == "missing"
                     if answer.status == "slip":
                         item.slips[answer.message] += 1
+                        item.given[answer.message, answer.right][answer.given] += 1
                     elif answer.status == "wrong" and answer.right:
                         item.unexplained[answer.given] += 1
             answered = [item for item in by_name.values() if item.worth]
@@ -172,7 +176,8 @@ def write_report(course: Course, assignment: str) -> Path:
         detailed=detailed,
         listed=listed,
         master=master,
-        states=Counter(staff.gettext(standing.state) for standing in everyone),
+        states=states_in_words(everyone),
+        without_a_mark=len(everyone) - len(marks),
         cancelled=[
             f"{name}/{cell} ({staff.gettext(outcome)})" for (name, cell), outcome in sorted(cancelled.items())
         ],

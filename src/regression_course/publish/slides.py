@@ -23,7 +23,7 @@ from ..store.final.standing import standings
 from ..views.markup import TEMPLATES, markdown
 from ..views.statement import statement
 from .deadlines import who_may_hand_in
-from .report import commonest_slips, items_of
+from .report import Item, commonest_slips, items_of
 
 MOST_SLIDES = 8
 
@@ -33,7 +33,9 @@ class Slide:
     title: str
     statement: list[Markup]
     question: Question
+    right: str
     slip: str
+    wrong: str  # what it most often gave on these numbers, if that is known
     share: float  # of the copies in which this answer is marked
 
 
@@ -70,6 +72,14 @@ def _statement(variant: Variant, name: str, source: Path) -> Iterator[Markup]:
     yield from map(_picture, statement(notebook, test, source).pictures)
 
 
+def _slide(variant: Variant, item: Item, slip: str, source: Path) -> Slide:
+    question = variant.solved.marked[item.name].question
+    right, share = question.kind.write_expected(question), item.slips[slip] / len(item.shares)
+    wrong = next((value for value, _ in item.given[slip, right].most_common(1) if right), "")
+    shown = list(_statement(variant, item.name, source))
+    return Slide(item.notebook.title, shown, question, right, slip, wrong, share)
+
+
 def write_slides(course: Course, assignment: str, force: bool = False) -> Path:
     """They give answers away, so they wait, as feedback's solutions do, until nobody may hand in."""
     master = Master.load(course, assignment)
@@ -81,16 +91,10 @@ def write_slides(course: Course, assignment: str, force: bool = False) -> Path:
         raise CourseError(f"No slides were written, since no copy of {assignment} has a known slip.")
     source, variants, slides = course.folder("source") / assignment, dict[str, Variant](), []
     with rehearsing(course, assignment) as rehearser:
-        for count, item, slip in slips:
-            notebook = item.notebook
-            if notebook.name not in variants:
-                variants[notebook.name] = Variant.of(0, rehearser.rehearse(notebook), rehearser)
-            variant = variants[notebook.name]
-            shown, question = (
-                _statement(variant, item.name, source),
-                variant.solved.marked[item.name].question,
-            )
-            slides.append(Slide(notebook.title, list(shown), question, slip, count / len(item.shares)))
+        for _, item, slip in slips:
+            if item.notebook.name not in variants:
+                variants[item.notebook.name] = Variant.of(0, rehearser.rehearse(item.notebook), rehearser)
+            slides.append(_slide(variants[item.notebook.name], item, slip, source))
     slides.sort(key=lambda slide: -slide.share)
     page = TEMPLATES.get_template("slides.html").render(
         _=students.gettext, language=students.language, assignment=assignment, slides=slides

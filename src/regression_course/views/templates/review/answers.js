@@ -48,6 +48,7 @@ function give(what) {
     edit(question, answers, typed);
     if ("mark" in typed) (chosen ? exceptions : markedTogether).add(answers);
   }
+  if (!chosen && !together().length) say(gettext("Choose an answer first, by its letter or by touching it."));
   if (!chosen && to.length < together().length) say(gettext("Only the answers that have been on screen were marked. Scroll through the others."), true);
   drawMarks();
 }
@@ -83,7 +84,7 @@ function drawButtons(answers) {
   const asked = askedOf(question, answers), score = scoreOf(answers);
   const own = (label, what, isOn, title = "") => tap(label, () => { choose(answers); give(what); }, { ariaPressed: String(isOn), title });
   if (asked.answer) return RULINGS.map(([, label, share]) => own(label, ruled(share), score === ruling(asked, share) && (share !== 0.5 || score !== ruling(asked, 0)), `${figure(ruling(asked, share))} / ${figure(asked.points)}`));
-  const lines = ticksOf(answers).map((isMet, line) => own(String(line + 1), ticked(line, !isMet), isMet, gettext("Rubric line {number}", { number: line + 1 })));
+  const lines = ticksOf(answers).map((isMet, line) => own([element("span", { className: "tick" }), String(line + 1)], ticked(line, !isMet), isMet, gettext("Rubric line {number}", { number: line + 1 })));
   return [...(lines.length ? lines : [own(gettext("All"), allOrNothing(true), isFull(answers))]), own(gettext("None"), allOrNothing(false), score === 0)];
 }
 
@@ -105,7 +106,7 @@ function drawNotices(answers) {
     answers.is_alone ? gettext("Decided for this student alone: a mark for all leaves it out.")
       : leftOut.has(answers) && !question.is_optional && scores.length === 1 && gettext("Marked before: a mark for all leaves it out."),
     answers.earlier.length && scores.includes(null) && gettext("Changed since it was marked {marks}.", { marks: either(new Set(answers.earlier)) }),
-    scores.length > 1 && gettext("Some of these copies already have {marks}. Mark this answer by itself: all of them will get that mark.", { marks: either(scores.filter((score) => score !== null)) }),
+    scores.length > 1 && gettext("Some of these copies already have {marks}. A mark for all leaves this answer out; one given to it alone replaces theirs.", { marks: either(scores.filter((score) => score !== null)) }),
   ].filter(Boolean).join(" ")];
 }
 
@@ -149,6 +150,7 @@ function drawMarks() {
     () => pressDigit(rank + 1), all.length > 0 && all.every((answers) => ticksOf(answers)[rank])));
   $("rubric").replaceChildren(...lines);
   $("lines").replaceChildren(...asked.rubric.map((line) => element("li", { innerHTML: line.text })));  // A phone shows the buttons last.
+  $("all-first").hidden = question.is_optional;
   $("without-rubric").hidden = !!asked.answer || lines.length > 0;
   $("rulings").replaceChildren(...(asked.answer ? RULINGS.map(([key, label]) => keyed(key, label, () => pressDigit(+key)))
     : [keyed(gettext("Space"), gettext("Full marks"), () => give(allOrNothing(true))), keyed("0", gettext("No points"), () => pressDigit(0))]));
@@ -172,7 +174,7 @@ function drawWork(answers) {
 function drawRow(answers, rank) {
   const { asked } = answers, names = $("show-names").checked && answers.members.map((member) => member.name).join(", ");
   const step = asked && element("p", {}, element("span", { innerHTML: asked.prompt }), asked.given && ` = ${asked.given}`,
-    asked.right && element("span", { className: "quiet" }, " ", gettext("right: {value}", { value: asked.right })),
+    asked.right && element("span", { className: "quiet right-value" }, gettext("right: {value}", { value: asked.right })),
     asked.found > 0 && element("span", { className: "quiet" }, " · ", gettext("keeps the {points} that it has earned", { points: figure(asked.found) })));
   const row = element("div", { onclick: (event) => event.target.closest("button, a") || choose(answers === chosen ? null : answers) },
     element("kbd", {}, (LETTERS[rank] ?? "↓").toUpperCase()),
@@ -190,7 +192,8 @@ function drawScreen() {
   [chosen, exceptions, markedTogether, begun, ended, rows] = [null, new Set(), new Set(), new Set(), new Set(), new Map()];
   // A key for all must not replace a saved mark that only happens to sit among new answers. Wrong values have nothing in common.
   const marked = onScreen.filter((answers) => valueOf(question, answers).mark || answers.members.some((member) => member.score !== null));
-  leftOut = new Set(question.is_optional ? onScreen : marked.length < onScreen.length ? marked : []);
+  const isAllMarked = onScreen.every((answers) => valueOf(question, answers).mark);
+  leftOut = new Set(question.is_optional ? onScreen : isAllMarked ? [] : marked);
   $("prompt").innerHTML = question.prompt;
   $("statement").replaceChildren(...question.pictures.map((src) => element("img", { src, alt: gettext("A picture of the statement") })));
   $("no-answers").hidden = onScreen.length > 0;

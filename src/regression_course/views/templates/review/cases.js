@@ -28,7 +28,7 @@ function drawCase(copy, afterSave) {
   reconcile(key, [copy.outcome], copy.points);
   const kept = drafts[key], alert = element("p", { className: "alert" }, kept?.warning ?? kept?.error);
   const card = element("form", { className: copy.is_settled ? "case settled" : "case" },
-    element("b", {}, who, " · ", copy.notebook || gettext("all notebooks")), element("p", {}, copy.problem));
+    element("b", {}, who, " · ", copy.notebook || gettext("all notebooks")), element("p", {}, gettext("Cause: {cause}", { cause: copy.problem })));
   card.dataset.label = label;
   if (!copy.notebook) return card;
   if (copy.differences) card.append(drawDifferences(copy.differences));

@@ -52,7 +52,7 @@ let queue = Promise.resolve(), waiting = 0;
 function enqueue(save) {
   waiting++;
   say(gettext("Saving…"));
-  queue = queue.then(save).then(
+  return queue = queue.then(save).then(
     (message) => { if (--waiting === 0) say(message ?? gettext("Saved.")); },
     (error) => { waiting--; say(error.message, true); });
 }

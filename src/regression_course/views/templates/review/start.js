@@ -16,18 +16,18 @@ function drawProgress() {
   const doneBy = new Map(overview.questions.map((asked) => [asked, doneIn(asked)]));
   const entries = [
     [gettext("Need attention"), String(overview.attention.length), section === "attention", showCases],
+    [gettext("Find a student"), "", section === "students", () => showStudents()],
+    [gettext("History"), "", section === "history", showHistory],
     ...overview.questions.map((asked) => [
       asked.title, asked.is_optional ? String(asked.count) : `${doneBy.get(asked)} / ${asked.count}`, section === "question" && asked.key === question.key,
       () => show(overview.questions.find((each) => each.key === asked.key))]),
-    [gettext("Find a student"), "", section === "students", () => showStudents()],
-    [gettext("History"), "", section === "history", showHistory],
   ];
   // A button that is replaced between the press and the release of a click would lose that click.
   const layout = JSON.stringify(overview.questions.map((asked) => asked.key));
   if (layout !== menuDrawn) {
     menuDrawn = layout;
     $("menu").replaceChildren(...entries.map(([innerHTML, , , onclick]) =>
-      element("button", { onclick: () => leaveScreen() && onclick() }, element("span", { innerHTML }), element("span", { className: "figure" }))));
+      element("button", { onclick: () => leaveScreen() && undoing.then(onclick) }, element("span", { innerHTML }), element("span", { className: "figure" }))));
   }
   entries.forEach(([, count, isCurrent], index) => {
     Object.assign($("menu").children[index], { ariaCurrent: String(isCurrent) }).lastChild.textContent = count;

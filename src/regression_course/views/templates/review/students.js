@@ -2,11 +2,12 @@
 const MOST_FOUND = 12;
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[’']/g, "").toLowerCase();
 let studentShown = "";
+let undoing = Promise.resolve();  // The menu waits for it, so that no screen is drawn from the marks that it takes back.
 
 function drawActs(acts, student, afterUndo) {
   if (!acts.length) return element("p", {}, gettext("Nothing has been changed by hand."));
   const who = ({ students }) => students.length === 1 && $("show-names").checked ? students[0] : students.length ? studentCount(students.length) : gettext("everyone");
-  const undo = (act) => enqueue(async () => {
+  const undo = (act) => undoing = enqueue(async () => {
     await ask("undo", { act: act.number, student });
     await refresh();
     await afterUndo();
