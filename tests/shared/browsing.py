@@ -12,6 +12,11 @@ from playwright.sync_api import expect, sync_playwright
 from support import ENVIRONMENT
 
 TOKEN = "test-token"
+# Each window would load an address bar, and each page a new frame. This list replaces Playwright's own.
+UNWANTED_FEATURES = """WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup InitialWebUI
+PreloadTopChromeWebUI RenderDocument SpareRendererForSitePerProcess
+AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades LensOverlay MediaRouter
+OptimizationHints PaintHolding ThirdPartyStoragePartitioning Translate"""
 expect.set_options(timeout=60_000)
 
 
@@ -54,7 +59,10 @@ def browser_page(own="file://", width=1280, height=900):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium") or shutil.which("google-chrome"),
-            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],  # Workers escape `route`.
+            args=[
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # Workers escape `route`.
+                f"--disable-features={','.join(UNWANTED_FEATURES.split())}",
+            ],
         )
         page = browser.new_page(viewport={"width": width, "height": height}, locale="en-US")
         page.set_default_timeout(60_000)

@@ -7,6 +7,7 @@ import html
 import io
 import re
 
+from browsing import TOKEN
 from by_hand import ANSWERS
 from nbgrader.api import Gradebook
 from PIL import Image
@@ -70,6 +71,23 @@ def own_mark(course, student, cell, answer="", notebook=EX2):
 
 def formgrader_page(course, student):
     return f"formgrader/submissions/{own_mark(course, student, 'c-redaction')['member']['copy']}/"
+
+
+def leave(page, address):
+    """A page's own farewell may be lost, and the next test would then be steered around it."""
+    name = page.evaluate("typeof PAGE === 'string' && PAGE")
+    page.goto(f"{address}api")
+    page.evaluate("sessionStorage.clear()")
+    if name:
+        farewell = {"page": name, "answers": [], "after": 10**9}
+        assert page.request.post(f"{address}review/seance5/news?token={TOKEN}", data=farewell).ok
+
+
+def in_formgrader(page, address):
+    """Its boxes work once it has fetched the marks and the comments."""
+    page.goto(address)
+    page.wait_for_function("() => window.formgrader?.grades?.loaded && formgrader.comments?.loaded")
+    return page
 
 
 def give(course, student, cell, mark, answer="", **more):

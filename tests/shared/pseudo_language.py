@@ -23,7 +23,8 @@ def widened(message):
     return "".join(piece if rank % 2 else piece.translate(_WIDE) for rank, piece in enumerate(pieces))
 
 
-def _write_catalogues(folder):
+def write_catalogues(folder):
+    """Returns the environment under which a server reads them."""
     shutil.copytree(regression_language.CATALOGUES, folder)
     catalogue = Catalog(PSEUDO, fuzzy=False)
     for path in folder.glob("fr*.po"):
@@ -33,19 +34,18 @@ def _write_catalogues(folder):
                 catalogue.add(message.id, wide, context=message.context)
     with (folder / f"{PSEUDO}.mo").open("wb") as file:
         mofile.write_mo(file, catalogue)
+    (folder / "sitecustomize.py").write_text(
+        "import pathlib, regression_language\nregression_language.CATALOGUES = pathlib.Path(__file__).parent"
+    )
+    return {"PYTHONPATH": str(folder)}
 
 
 @pytest.fixture
 def pseudo_language(tmp_path, monkeypatch):
     """Lets `c.Language` take PSEUDO. Gives the environment under which a server takes it too."""
-    _write_catalogues(folder := tmp_path / "catalogues")
+    environment = write_catalogues(folder := tmp_path / "catalogues")
     monkeypatch.setattr(regression_language, "CATALOGUES", folder)
-    for audience in (regression_language.students, regression_language.staff):
-        monkeypatch.setattr(audience, "usual_language", audience.usual_language)
-    (folder / "sitecustomize.py").write_text(
-        "import pathlib, regression_language\nregression_language.CATALOGUES = pathlib.Path(__file__).parent"
-    )
-    return {"PYTHONPATH": str(folder)}
+    return environment
 
 
 class _Texts(HTMLParser):

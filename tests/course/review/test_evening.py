@@ -5,8 +5,9 @@ import zipfile
 
 import openpyxl
 import pytest
-from browsing import TOKEN, browser_page, serving
+from browsing import TOKEN, browser_page
 from by_hand import ANSWERS
+from desk_class import leave
 from playwright.sync_api import expect
 from support import Copy, copied, exported, hand_in, regcourse
 
@@ -104,13 +105,19 @@ def review(page, address):
 
 
 @pytest.fixture(scope="module")
-def evening(small, tmp_path_factory):
-    course = copied(small, tmp_path_factory.mktemp("evening"))
+def page(server):
+    with browser_page((server[1], "file://")) as page:
+        yield page
+
+
+@pytest.fixture(scope="module")
+def evening(small, serve, server, page):
+    course = serve(small)
     moodle_files(course)
     regcourse(course, "collect", "seance5", "moodle.zip", "--roster", "worksheet.csv")
     regcourse(course, "grade", "seance5", expect=3)
-    with serving(course, "regcourse", "review", "seance5") as address, browser_page(address) as page:
-        review(page, address)
+    review(page, server[1])
+    leave(page, server[1])
     regcourse(course, "feedback", "seance5")
     return course
 
@@ -128,28 +135,28 @@ def feedback_of(course, number):
     return course / "feedback" / f"s{number}@example.org" / "seance5" / "seance5.html"
 
 
-def test_feedback_and_report_pages(evening):
+def test_feedback_and_report_pages(evening, page):
     regcourse(evening, "report", "seance5")
-    with browser_page(width=360, height=740) as page:
-        page.goto(feedback_of(evening, 12).as_uri())
-        for words in (
-            "18,42 / 20",
-            FORMULA,
-            "Erreur classique",
-            "découle bien de votre valeur de mse_B",
-            "<i>écarts</i>",
-            "<b id=printed>",
-        ):
-            expect(page.locator("body")).to_contain_text(words)
-        expect(page.locator("math").first).to_be_visible()
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        page.goto(feedback_of(evening, 13).as_uri())
-        expect(page.locator("h1")).to_contain_text(MARKUP)
-        expect(page.locator("script, img")).to_have_count(0)
-        page.goto(feedback_of(evening, 16).as_uri())
-        expect(page.locator(".total")).to_contain_text("pas encore définitive")
-        page.goto((evening / "reports" / "seance5.html").as_uri())
-        expect(page.locator(".again")).to_contain_text("Commonest slip, made by 1")
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(feedback_of(evening, 12).as_uri())
+    for words in (
+        "18,42 / 20",
+        FORMULA,
+        "Erreur classique",
+        "découle bien de votre valeur de mse_B",
+        "<i>écarts</i>",
+        "<b id=printed>",
+    ):
+        expect(page.locator("body")).to_contain_text(words)
+    expect(page.locator("math").first).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.goto(feedback_of(evening, 13).as_uri())
+    expect(page.locator("h1")).to_contain_text(MARKUP)
+    expect(page.locator("script, img")).to_have_count(0)
+    page.goto(feedback_of(evening, 16).as_uri())
+    expect(page.locator(".total")).to_contain_text("pas encore définitive")
+    page.goto((evening / "reports" / "seance5.html").as_uri())
+    expect(page.locator(".again")).to_contain_text("Commonest slip, made by 1")
 
 
 def test_feedback_holds_solutions_only_on_request(evening, tmp_path):
@@ -164,10 +171,16 @@ def test_feedback_holds_solutions_only_on_request(evening, tmp_path):
     )
 
 
-def written_answers(course, *texts):
-    for rank, text in enumerate(texts):
+@pytest.fixture(scope="module")
+def written_class(small, tmp_path_factory):
+    course = copied(small, tmp_path_factory.mktemp("written"))
+    for rank, text in enumerate(["", "Pareil.", "Pareil.", "Pareil."]):
         hand_in(course, f"s{rank}", Copy.released(course, "ex2", {**ANSWERS["ex2"], "c-redaction": text}))
     regcourse(course, "grade", "seance5")
+    return course
+
+
+def written_answers(course):
     desk = Desk(Course.open(course), "seance5")
 
     def members():
@@ -176,8 +189,8 @@ def written_answers(course, *texts):
     return members, lambda *arguments: desk.mark("ex2_comparer_mse", "c-redaction", *arguments)
 
 
-def test_marking_a_group_keeps_each_copys_own_comment(course):
-    members, mark = written_answers(course, "Pareil.", "Pareil.", "Pareil.")
+def test_marking_a_group_keeps_each_copys_own_comment(written_class, tmp_path):
+    members, mark = written_answers(copied(written_class, tmp_path))
     mark(members()[:1], "", "Pour l'un.")
     mark(members()[1:2], "", "Pour l'autre.")
     mark(members(), "1", "Pour l'un.")
@@ -186,8 +199,8 @@ def test_marking_a_group_keeps_each_copys_own_comment(course):
     assert {member["comment"] for member in members()} == {"Pour tous."}
 
 
-def test_report_does_not_take_unmarked_answers_for_failures(course):
-    members, mark = written_answers(course, "", "Un.", "Deux.", "Trois.")
+def test_report_does_not_take_unmarked_answers_for_failures(written_class, tmp_path):
+    members, mark = written_answers(course := copied(written_class, tmp_path))
 
     def report():
         regcourse(course, "report", "seance5")

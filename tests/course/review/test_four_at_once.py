@@ -9,9 +9,8 @@ import re
 from collections import defaultdict
 
 import pytest
-from browsing import TOKEN, browser_page, serving
-from desk_class import desk_of, formgrader_page
-from support import copied
+from browsing import TOKEN
+from desk_class import desk_of, formgrader_page, in_formgrader, leave
 
 from regression_course.store.judgements import history
 
@@ -121,7 +120,8 @@ class Appeal(Person):
 
     def act(self):
         if self.own.get_by_role("button", name="Keep theirs").count():
-            return self.own.locator(".alert button").nth(self.rng.randrange(2)).click()
+            self.own.locator(".alert button").nth(self.rng.randrange(2)).click()
+            return
         field = self.rng.choice(["score", "comment"])
         self.own.locator("details").evaluate("(details) => details.open = true")
         self.own.get_by_label("Mark" if field == "score" else "Comment").fill(value := self.new_value(field))
@@ -160,31 +160,32 @@ def open_pages(context, address, course, rng):
     for kind in (Assistant, Assistant, Appeal, Formgrader):
         page = context.new_page()
         page.add_init_script(DELAYS % rng.randrange(1, 10**6))
-        with page.expect_response(lambda response: response.url.endswith("/overview")):
+        if kind is Formgrader:  # The assistants' pages have logged the browser in.
+            in_formgrader(page, address + formgrader_page(course, "late"))
+        else:
             page.goto(f"{address}review/seance5?token={TOKEN}")
+            page.wait_for_function("() => isWhole && section")
         people.append(person := kind(page, rng))
         if kind is Assistant:
             person.reopen()
         elif kind is Appeal:
             page.get_by_role("button", name="Find a student").click()
             page.keyboard.type("awa\n")
-        else:
-            page.goto(address + formgrader_page(course, "late"))
-            page.wait_for_load_state("networkidle")
     return people
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("REGCOURSE_SEEDS", "1"))))
-def test_nothing_is_lost_or_given_to_another_unseen(graded_class, tmp_path, seed):
-    course, rng = copied(graded_class, tmp_path), random.Random(seed)
-    with serving(course, "regcourse", "review", "seance5") as address, browser_page(address) as page:
-        context = page.context.browser.new_context(viewport={"width": 1366, "height": 1400}, bypass_csp=True)
-        people = open_pages(context, address, course, rng)
+def test_nothing_is_lost_or_given_to_another_unseen(graded_class, serve, tabs, seed):
+    course, rng = serve(graded_class), random.Random(seed)
+    with tabs.browser.new_context(viewport={"width": 1366, "height": 1400}, bypass_csp=True) as context:
+        people = open_pages(context, tabs.address, course, rng)
         for person in rng.choices(people, weights=[4, 4, 1, 1], k=STEPS):
             person.look()
             person.act()
         for person in people:
             person.finish()
+        for person in people:
+            leave(person.page, tabs.address)
     with desk_of(course).gradebook.transaction() as transaction:
         changes = [change for act in history.acts(transaction, "seance5") for change in act.changes]
     stored = set()

@@ -1,9 +1,6 @@
 """The review page in a browser: two tabs, slow saves, reloads and refusals."""
 
-import shutil
-
 import pytest
-from browsing import TOKEN, browser_page, serving
 from desk_class import (
     EX2,
     LONG_FORMULA,
@@ -12,58 +9,22 @@ from desk_class import (
     ex2,
     formgrader_page,
     give,
+    in_formgrader,
     own_mark,
     page_of,
     sheet,
     words,
 )
 from playwright.sync_api import expect
-from support import copied, exported, hand_in, read_csv, regcourse, stored_marks
+from support import exported, hand_in, read_csv, regcourse, stored_marks
 
-SLOW_SAVES = """const send = window.fetch;
-window.fetch = async (address, request) => {
-  if (/(mark|save|settle)$/.test(address)) await new Promise((resume) => setTimeout(resume, 400));
-  if (window.isOffline) throw new TypeError("offline");
-  const response = await send(address, request);
-  if (window.losesReplies && /save$/.test(address)) await new Promise(() => { window.isReplyLost = true; });
-  return response;
-};"""
+from regression_course.store.judgements import editing
+from regression_course.store.judgements.slots import Given, Slot
 
 
-@pytest.fixture(scope="module")
-def served(graded_class, tmp_path_factory):
-    course = copied(graded_class, tmp_path_factory.mktemp("page"))
-    with serving(course, "regcourse", "review", "seance5") as address, browser_page(address) as page:
-        yield course, address, page.context.browser
-
-
-@pytest.fixture
-def course(served, graded_class):
-    shutil.copy(graded_class / "gradebook.db", served[0])
-    return served[0]
-
-
-@pytest.fixture
-def tab(served, course):
-    """Opens a tab whose saves take 400 ms more, on an entry of the menu."""
-    _, address, browser = served
-    context, errors = browser.new_context(viewport={"width": 1366, "height": 900}), []
-    context.add_init_script(SLOW_SAVES)
-
-    def open_tab(entry=None):
-        page = context.new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        with page.expect_response(lambda response: response.url.endswith("/overview")):
-            page.goto(f"{address}review/seance5?token={TOKEN}")
-        if entry:
-            page.locator("#menu").get_by_role("button", name=entry).click()
-        return page
-
-    yield open_tab
-    for page in context.pages:
-        page.goto("about:blank")
-    context.close()
-    assert errors == []
+@pytest.fixture(autouse=True)
+def course(serve, graded_class):
+    return serve(graded_class)
 
 
 def written(tab):
@@ -186,6 +147,7 @@ def test_keys_typed_during_a_slow_save_land_on_the_screen_in_view(tab, course):
     def azerty(key, code):
         session.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "code": code, "text": key})
 
+    page.evaluate("void (window.savesWaitFor = new Promise((go) => { window.letSavesGo = go; }))")
     press(page, "m")
     for key, code in (("à", "Digit0"), (",", "KeyM"), ("(", "Digit5")):
         azerty(key, code)
@@ -193,9 +155,10 @@ def test_keys_typed_during_a_slow_save_land_on_the_screen_in_view(tab, course):
     press(page, "Escape")
     azerty("é", "Digit2")
     press(page, "Enter", "s", "c")
-    for key, code in (("é", "Digit2"), ("à", "Digit0")) * 4:
-        azerty(key, code)
-        page.wait_for_timeout(70)
+    for moment in ("null", "letSavesGo()", "queue", "null"):  # Before, during and after the reply.
+        page.evaluate(moment)
+        azerty("é", "Digit2")
+        azerty("à", "Digit0")
     student = page.evaluate("chosen.members[0].student")
     press(page, "Enter", "Enter")
     saved(page)
@@ -239,7 +202,7 @@ def test_a_mark_for_all_leaves_out_those_marked_before(tab, course):
     assert by_hand(course) == {"awa": 0, "twin": 0, "pasted": 0, "late": 1, "0042": 0}
 
 
-def test_an_open_page_learns_of_new_work(tab, course, restored):
+def test_an_open_page_learns_of_new_work(tab, course):
     page = written(tab)
     hand_in(course, "twin", ex2(course, "Tout autre chose."))
     desk_of(course).regrade({"twin"})
@@ -288,6 +251,9 @@ def test_one_key_marks_the_answers_that_could_not_be_read(tab, course):
     assert [exported(course)[who]["score"] for who in ("doubt", "doubt2", "doubt3")] == ["8.5", "8.5", "8.0"]
     page.get_by_role("button", name="History").click()
     page.locator("#acts tr", has_text="3 students").get_by_role("button", name="Undo").click()
+    page.locator("#menu").get_by_role("button", name="La droite A").click()
+    expect(page.locator(".row .score")).to_have_text(["–", "–"])
+    expect(page.locator("#answers")).not_to_contain_text("colleague")
     saved(page)
     assert [exported(course)[who]["score"] for who in ("doubt", "doubt3")] == ["", ""]
 
@@ -339,7 +305,7 @@ def test_a_groups_mark_that_meets_an_appeal_goes_to_the_others(tab, course):
     assert by_hand(course) == {"awa": 1, "twin": 0, "pasted": 0, "late": 0, "0042": 0}
 
 
-def test_an_option_that_is_taken_shows_rightly_in_a_colleagues_tab(tab, course, restored):
+def test_an_option_that_is_taken_shows_rightly_in_a_colleagues_tab(tab, course):
     first, second, third = (tab("Need attention") for _ in range(3))
     expect(card(first, "differing").locator(".diff")).to_contain_text("def calculer_mse")
     card(third, "differing").get_by_label("Comment").fill("Le premier.")
@@ -373,9 +339,11 @@ def test_an_appeal_keeps_the_rubric_and_a_refused_one_its_reason(tab, course):
 
 
 def test_a_long_history_says_where_it_stops(tab, course):
-    desk, member = desk_of(course), own_mark(course, "late", "c-redaction")["member"]
-    for rank in range(102):
-        (member,) = desk.mark(EX2, "c-redaction", [member], str(rank % 2))["members"]
+    desk, slot = desk_of(course), Slot("cancellation", notebook=EX2, cell="c-test")
+    with editing.writing(desk.course, desk.master) as editor:
+        editor.read([slot])
+        for choice in ("dropped", "") * 51:
+            editor.write({slot: Given(choice=choice)}, "command")
     page = tab("History")
     expect(page.locator("#acts")).to_contain_text("These are the latest 100 changes.")
     page.get_by_role("button", name="Show all").click()
@@ -416,10 +384,8 @@ def type_in_formgrader(page, box, text):
         page.keyboard.press("Tab")
 
 
-def test_an_old_formgrader_tab_puts_no_mark_back(tab, course, served):
-    page = tab()
-    page.goto(served[1] + formgrader_page(course, "late"))
-    page.wait_for_load_state("networkidle")
+def test_an_old_formgrader_tab_puts_no_mark_back(tab, course, server):
+    page = in_formgrader(tab(), server[1] + formgrader_page(course, "late"))
     give(course, "late", "c-redaction", "1", comment="Bien.")
     type_in_formgrader(page, "#c-redaction_extra_credit", "0,25")
     type_in_formgrader(page, "#c-redaction-comment", "Autre.")
@@ -429,10 +395,8 @@ def test_an_old_formgrader_tab_puts_no_mark_back(tab, course, served):
     assert stored_marks(course, "extra_credit")["late", EX2, "c-redaction"] == 0.25
 
 
-def test_formgraders_marks_and_comments_are_in_the_history(tab, course, served):
-    page = tab()
-    page.goto(served[1] + formgrader_page(course, "broken"))
-    page.wait_for_load_state("networkidle")
+def test_formgraders_marks_and_comments_are_in_the_history(tab, course, server):
+    page = in_formgrader(tab(), server[1] + formgrader_page(course, "broken"))
     type_in_formgrader(page, "#c-test", "0,5")
     type_in_formgrader(page, "#c-redaction-comment", "Illisible.")
     said = regcourse(course, "history", "seance5", "broken").text
@@ -481,14 +445,7 @@ def test_a_refusal_outlasts_a_reload(tab, course):
     assert [exported(course)[who]["score"] for who in ("doubt", "doubt2", "doubt3")] == ["9.0", "", "8.0"]
 
 
-@pytest.fixture
-def restored(course, graded_class):
-    """For a test that builds or grades again: the served folder is put back after it."""
-    yield course
-    shutil.copytree(graded_class, course, dirs_exist_ok=True)
-
-
-def test_a_mark_typed_under_other_points_is_asked_for_again(tab, course, restored):
+def test_a_mark_typed_under_other_points_is_asked_for_again(tab, course):
     page = written(tab)
     press(page, letter(page, "plus près"), "c", "B", "Escape", "m", "1", "Enter")
     double_the_written_question(course)
@@ -503,3 +460,39 @@ def test_a_mark_typed_under_other_points_is_asked_for_again(tab, course, restore
     saved(page)
     member = own_mark(course, "late", "c-redaction")["member"]
     assert (member["score"], member["comment"]) == (None, "B")
+
+
+def test_a_form_knows_its_own_save_after_a_reload_cut_off_the_reply(tab, course):
+    page = tab("Need attention")
+    page.evaluate("window.losesReplies = true, window.onbeforeunload = null")
+    card(page, "unreadable").get_by_label("whole notebook").fill("6")
+    press(page, "Enter")
+    page.wait_for_function("() => window.isReplyLost")
+    page.reload()
+    page.locator("#settled").get_by_role("button", name="Undo").click()
+    saved(page)
+    assert exported(course)["broken"]["status"] == "needs attention"
+
+
+def test_the_page_opens_on_what_is_left_to_mark_as_it_now_is(course):
+    def opening(question=""):
+        return [(each["key"], each["groups"]) for each in desk_of(course).opening(question)["questions"]]
+
+    whole = [(each["key"], each["groups"]) for each in desk_of(course).overview()["questions"]]
+    assert opening() == whole[:1] and opening(whole[1][0]) == whole[1:2] and opening("gone/c") == []
+    for student in ("doubt", "doubt2", "doubt3"):
+        give(course, student, "a-test", "0", "mse_A")
+    assert opening() == whole[1:2]
+    regcourse(course, "cancel", "seance5", "ex2/c-redaction")
+    assert opening() == []
+
+
+def test_a_mark_for_all_never_replaces_what_some_copies_of_an_answer_have(tab, course):
+    desk_of(course).mark(EX2, "c-redaction", [own_mark(course, "awa", "c-redaction")["member"]], "0,5")
+    page = tab("La meilleure des deux")
+    page.evaluate("show(question, question.groups.filter((answers) => answers.members.length > 1))")
+    press(page, "Space")
+    expect(page.locator("#status")).to_contain_text("Choose an answer first")
+    press(page, "Enter")
+    saved(page)
+    assert by_hand(course) == {"awa": 0.5}
