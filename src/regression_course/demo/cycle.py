@@ -2,8 +2,11 @@
 
 import re
 import shutil
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+
+from regression_tutor.text import simplified
 
 from ..build import scaffold
 from ..build.release import build
@@ -25,6 +28,7 @@ from ..store.judgements.slots import Given
 from . import classroom, downloads
 
 ASSIGNMENT, MARKER = "seance5", ".regcourse/demo"
+COMMONEST_MARKED = 2
 
 
 @dataclass
@@ -45,17 +49,30 @@ def _simulated_mark(cell: HandMarked, model: str, text: str) -> Given:
     return Given(sum(point.points for point in rubric[:met]), comment, ticks)
 
 
+def _left_to_mark(everyone: list[Standing], notebook: str, cell: str) -> set[str]:
+    """All but the commonest answers. Those who wrote the same are left together, as a person would."""
+    copies = filter(None, (standing.current_copies.get(notebook) for standing in everyone))
+    texts = Counter(simplified(text) for copy in copies if (text := copy.record.texts.get(cell)))
+    return {text for text, _ in texts.most_common()[COMMONEST_MARKED:]}
+
+
 def mark_written_answers(course: Course, master: Master, everyone: list[Standing]) -> None:
-    """A simulated assistant, who ticks by the share of the model answer's words that were used."""
+    """A simulated assistant, who ticks by the share of the model answer's words that were used.
+
+    A screen of the first question is left for `review`.
+    """
     cells = {
         (notebook.name, cell.id): cell for notebook in master.notebooks for cell in notebook.every(HandMarked)
     }
+    left = {first: _left_to_mark(everyone, *first) for first in list(cells)[:1]}
     with editing.writing(course, master) as editor:
         for standing in everyone:
             values = {}
             for name, copy in standing.current_copies.items():
                 for cell, model in copy.record.models.items():
-                    if text := copy.record.texts[cell]:
+                    if (text := copy.record.texts[cell]) and simplified(text) not in left.get(
+                        (name, cell), ()
+                    ):
                         values[editing.slot_of(standing, name, cell)] = _simulated_mark(
                             cells[name, cell], model, text
                         )
@@ -85,7 +102,7 @@ def run(folder: Path, size: int, replace: bool) -> Demo:
     collect(course, ASSIGNMENT, archive, worksheet)
     # The only code that runs here is the course's own, so it is safe where nothing can be confined.
     everyone = grade(course, ASSIGNMENT, unconfined=why_not_confined() is not None).everyone
-    mark_written_answers(course, master, everyone[: max(1, size * 4 // 5)])  # The rest are left for `review`.
+    mark_written_answers(course, master, everyone)
     pages = write_feedback(course, ASSIGNMENT).pages
     export(course, ASSIGNMENT, course.root / "marks.xlsx")
     fill_worksheet(course, ASSIGNMENT, worksheet, filled := course.root / "moodle" / "worksheet-filled.csv")
