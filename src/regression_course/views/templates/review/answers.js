@@ -104,7 +104,7 @@ function drawNotices(answers) {
     isTaken(question, answers) && gettext("A colleague has this answer on screen too."),
     isOvertaken && gettext("A colleague has just saved: {theirs}.", { theirs: marksInWords(answers.members) }),
     answers.is_alone ? gettext("Decided for this student alone: a mark for all leaves it out.")
-      : leftOut.has(answers) && !question.is_optional && scores.length === 1 && gettext("Marked before: a mark for all leaves it out."),
+      : leftOut.has(answers) && !question.is_optional && scores.length === 1 && !exceptions.has(answers) && gettext("Marked before: a mark for all leaves it out."),
     answers.earlier.length && scores.includes(null) && gettext("Changed since it was marked {marks}.", { marks: either(new Set(answers.earlier)) }),
     scores.length > 1 && gettext("Some of these copies already have {marks}. A mark for all leaves this answer out; one given to it alone replaces theirs.", { marks: either(scores.filter((score) => score !== null)) }),
   ].filter(Boolean).join(" ")];
@@ -174,7 +174,7 @@ function drawWork(answers) {
 function drawRow(answers, rank) {
   const { asked } = answers, names = $("show-names").checked && answers.members.map((member) => member.name).join(", ");
   const step = asked && element("p", {}, element("span", { innerHTML: asked.prompt }), asked.given && ` = ${asked.given}`,
-    asked.right && element("span", { className: "quiet right-value" }, gettext("right: {value}", { value: asked.right })),
+    asked.right && element("span", { className: "quiet right-value" }, " ", gettext("right: {value}", { value: asked.right })),
     asked.found > 0 && element("span", { className: "quiet" }, " · ", gettext("keeps the {points} that it has earned", { points: figure(asked.found) })));
   const row = element("div", { onclick: (event) => event.target.closest("button, a") || choose(answers === chosen ? null : answers) },
     element("kbd", {}, (LETTERS[rank] ?? "↓").toUpperCase()),
