@@ -14,7 +14,7 @@ from .setting import SetExam
 from .writing import ExamExercise
 
 SUBJECTS, KEY = "sujets.pdf", "corrige.pdf"
-BATCH, MOST_AT_ONCE = 10, 4  # Typst takes about 15 MB for each version in hand.
+BATCH, MOST_AT_ONCE = 5, 4  # Typst remembers its last ten documents, at about 15 MB a version.
 _OUT_OF_PLACE = re.compile(
     r"(?<!`)\b(leçons?|lessons?|notebooks?|ordinateurs?|computers?|python|jupyter\w*|exerci[cs]e \d+)\b",
     re.IGNORECASE,
