@@ -81,37 +81,48 @@ def _needs(cell: AnyCell, version: Variant) -> Iterator[list[set[str]]]:
             yield [set(inputs_of(rule)) for rule in question.follows]
 
 
+def _shown_by(cell: AnyCell) -> set[str]:
+    """The variables whose values it puts on paper."""
+    if cell.screen_only or not isinstance(cell, Provided | TextCell | Task):
+        return set()
+    calls = (each for each in statements(cell.source) if cell.is_code and isinstance(each, ast.Expr))
+    return _in_templates(cell.source).union(*(_names_read(ast.unparse(call)) for call in calls))
+
+
+def _lacking(
+    cell: AnyCell, version: Variant, absent: dict[str, int], left_out: dict[int, str]
+) -> Iterator[tuple[int, str]]:
+    """Each part left out that the cell needs, and why. `absent` has the names that only such parts give."""
+    for ways in _needs(cell, version):
+        if all(way & absent.keys() for way in ways):
+            yield from ((absent[name], f"it uses {name}") for name in sorted(ways[0] & absent.keys()))
+    cited = [each for _, each in CITED_PART.findall(cell.released) if isinstance(cell, TextCell | Task)]
+    yield from ((rank, "it cites it") for rank, letter in left_out.items() if letter in cited)
+
+
 def _refuse_if_incomplete(
     entry: ListedExercise, version: Variant, letters: dict[int, str], kept: set[int]
 ) -> None:
-    given_in: dict[str, int] = {}  # by name, the last part so far that gives it a value
-    sections = list(version.sections())
-    for rank, (_, cells) in enumerate(version.solved.notebook.parts):
-        for cell in cells:
-            if rank in kept and rank in letters and not cell.screen_only:
-                absent = {name: where for name, where in given_in.items() if where in letters.keys() - kept}
-                lacking = [
-                    (absent[name], f"it uses {name}")
-                    for ways in _needs(cell, version)
-                    if all(way & absent.keys() for way in ways)
-                    for name in sorted(ways[0] & absent.keys())
-                ]
-                cited = CITED_PART.findall(cell.released) if isinstance(cell, TextCell | Task) else []
-                lacking += [
-                    (other, "it cites it")
-                    for other, letter in letters.items()
-                    if other not in kept and letter in dict(cited).values()
-                ]
-                for other, why in lacking:
-                    advice = (
-                        "Add it, or leave out both." if sections[other].worth else "That is not on paper."
-                    )
-                    raise entry.place.error(
-                        f"part {letters[rank]} of {entry.address} needs part {letters[other]}, "
-                        f"which is left out: {why}. {advice}"
-                    )
-            if isinstance(cell, AnswerCell | Provided):
-                given_in |= dict.fromkeys(names_bound_in(cell.source), rank)
+    left_out = {rank: letter for rank, letter in letters.items() if rank not in kept}
+    sections, parts = list(version.sections()), version.solved.notebook.parts
+    printed = (cell for rank, each in enumerate(sections) if rank not in left_out for cell in each.cells)
+    on_paper, defined, absent = set[str]().union(*map(_shown_by, printed)), set[str](), dict[str, int]()
+    for rank, cell in ((rank, cell) for rank, (_, cells) in enumerate(parts) for cell in cells):
+        is_asked = rank in kept and not cell.screen_only
+        for other, why in _lacking(cell, version, absent, left_out) if is_asked else ():
+            advice = "Add it, or leave out both." if sections[other].worth else "That is not on paper."
+            raise entry.place.error(
+                f"part {letters[rank]} of {entry.address} needs part {letters[other]}, "
+                f"which is left out: {why}. {advice}"
+            )
+        bound = names_bound_in(cell.source) if isinstance(cell, AnswerCell | Provided) else ()
+        defined.update(bound)
+        if rank not in left_out:
+            absent = {name: where for name, where in absent.items() if name not in bound}
+            continue
+        # Data may be defined at the top, and shown only in the part that first needs them.
+        shown = (_shown_by(cell) & defined) - on_paper if sections[rank].worth else set()
+        absent |= dict.fromkeys([*bound, *shown], rank)
 
 
 def select(entry: ListedExercise, version: Variant) -> Selection:
