@@ -24,10 +24,12 @@ from support import (
     configure,
     graded_copies,
     hand_in,
+    prepared,
     regcourse,
     source_of,
 )
 
+from regression_tutor.forms import Percent
 from regression_tutor.personal import draw_number
 
 EX2, EX4, LESSON = "seance5/ex2_comparer_mse", "seance5/ex4_equation_normale", "cours/c1_modele"
@@ -195,6 +197,27 @@ def test_students_text_stays_text(new_phone, tmp_path):
     assert r"\<img src=x onerror=alert(1)> \![](x) $a< b$ \</script>" in cells.values()
 
 
+def test_a_box_is_read_in_one_way_or_not_at_all(new_phone):
+    french = {
+        "0,714": 0.714,
+        "–\u00a01\u202f250,5": -1250.5,
+        "007": 7,
+        "+.5": 0.5,
+        "2E-5": 2e-5,
+        "−5 / 8": -0.625,
+    }
+    french |= dict.fromkeys(["1,2,3", "1.234,5", "1 2", "5/0", "1e999", "−", "12 j", "0x10", "3 %"])
+    english = {"1.234": 1.234, "1,234": None, "12,345/5": None, "0,714": 0.714, "1,5": 1.5}
+    read = """async ([language, texts]) => {
+        document.documentElement.lang = language;
+        const { readBox } = await import(`../pages/reading.js?${language}`);
+        return texts.map((text) => readBox(text).number ?? null);
+    }"""
+    page = new_phone(service_workers="block").open("seance5/hand-in").page
+    for language, cases in (("fr", french), ("en", english)):
+        assert page.evaluate(read, [language, list(cases)]) == list(cases.values())
+
+
 def test_a_lesson_gives_verdicts_help_and_frames(new_phone):
     phone = new_phone().open(LESSON).type(duree_prevue="32", residu_course="1")
     expect(phone.check("duree_prevue")).to_have_text("Erreur classique. Vous avez oublié le terme constant.")
@@ -342,3 +365,31 @@ def test_every_page_of_the_course_fits_a_phone_and_leaks_nothing(browser, tmp_pa
         phone.tap("Nombres de départ")
         expect(phone.answer("y_moy").locator("input")).to_have_value("4,2")
     assert phone.faults == []
+
+
+@pytest.mark.thorough
+def test_a_proportion_typed_as_a_percentage_goes_to_a_person(browser, tmp_path):
+    shutil.copy(ROOT / "nbgrader_config.py", tmp_path)
+    (tmp_path / "source" / "multiple").mkdir(parents=True)
+    path = source_of("r4")
+    shutil.copy(path, tmp_path / "source" / "multiple")
+    regcourse(tmp_path, "build", "--web")
+    (question,) = (
+        each.question for each in prepared(path)[1].marked.values() if isinstance(each.question.form, Percent)
+    )
+    with serving(tmp_path) as server:
+        for student, typed in (
+            ("awa", f"{100 * question.expected:.1f}"),
+            ("binta", f"{question.expected:.3f}"),
+        ):
+            phone = Phone(browser, server).open(f"multiple/{path.stem}").type(**{question.name: typed})
+            hand_in(
+                tmp_path, student, phone.open("multiple/hand-in").download(tmp_path / "work.zip"), "multiple"
+            )
+    regcourse(tmp_path, "grade", "multiple", expect=None)
+    copies = graded_copies(tmp_path, "multiple")
+    assert (
+        found(copies["awa", "r4"])[question.name][0] == "right" and not copies["awa", "r4"].record.referrals
+    )
+    (referral,) = copies["binta", "r4"].record.referrals
+    assert question.name in [name for _, name in referral.questions]

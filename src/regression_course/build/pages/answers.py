@@ -62,7 +62,13 @@ def _boxes(name: str, form: Form) -> PageAnswer | None:
         columns = form.shape[1] if hasattr(form, "shape") else 0
         return PageAnswer(name, "numbers", label, size=blank.cells, columns=columns, is_list=True)
     if isinstance(form, Percent):
-        return PageAnswer(name, "numbers", label, is_percent=True)
+        return PageAnswer(
+            name,
+            "numbers",
+            label,
+            is_percent=True,
+            note=students.gettext("As a percentage: 12.5 for a proportion of 0.125."),
+        )
     return (
         PageAnswer(name, "numbers", label, note=french(form.prompt())) if isinstance(form, Number) else None
     )

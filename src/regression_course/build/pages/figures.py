@@ -29,7 +29,8 @@ MOST_POSITIONS = {1: 31, 2: 13}  # Of each slider, by their number: each combina
 FEWEST_POSITIONS = 5
 _ROUND_STRIDES = (1, 2, 4, 5)
 _SVG: Any = {"svg.fonttype": "none", "svg.hashsalt": "page"}  # Text stays text, and files stay the same.
-_PYPLOT: Any = {"figure.figsize": (4, 3), "savefig.bbox": "tight", "savefig.dpi": 200}  # Shown at 2x.
+PIXELS_A_DOT = 2  # Of a figure that a cell draws with pyplot, to be sharp on a phone.
+_PYPLOT: Any = {"figure.figsize": (4, 3), "savefig.bbox": "tight", "savefig.dpi": 100 * PIXELS_A_DOT}
 _NO_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))
 
 

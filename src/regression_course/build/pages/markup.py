@@ -17,6 +17,7 @@ from regression_language import students
 from ...views import markup
 from ..quiz.markup import row_of, standing_alone
 
+LONGEST_UNCUT = 36  # characters of LaTeX
 _TEMPLATES = markup.TEMPLATES.overlay(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), lstrip_blocks=True
 )
@@ -31,10 +32,21 @@ def code(source: str) -> str:
     return "".join(f'<span class="row">{line}\n</span>' for line in lines)
 
 
+def _cut(latex: str, signs: str = "=+") -> list[str]:
+    """A long calculation in a sentence, in pieces between which a line may end."""
+    if len(latex) < LONGEST_UNCUT or not signs:
+        return [latex]
+    first, *others = standing_alone(latex, f" {signs[0]} ")
+    pieces = [first, *(f"{{}} {signs[0]} {each}" for each in others)]
+    return [smaller for piece in pieces for smaller in _cut(piece, signs[1:])]
+
+
 def _maths(latex: str, options: dict[str, Any]) -> str:
     if not options["display_mode"]:
         values, between_values = row_of(latex)
-        return between_values.join(markup.maths(each, options) for each in values)
+        return between_values.join(
+            "<wbr>".join(markup.maths(each, options) for each in _cut(value)) for value in values
+        )
     formulas = "".join(markup.maths(each, options) for each in standing_alone(latex, r"\qquad"))
     return f'<span class="formulas" tabindex="0">{formulas}</span>'
 

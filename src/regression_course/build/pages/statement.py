@@ -1,11 +1,14 @@
 """What a page shows of the cells that take no answer: text, code, outputs and figures."""
 
 import base64
+import io
 import re
 from collections.abc import Collection
 from html import escape
 from pathlib import PurePosixPath
 from urllib.parse import quote, unquote
+
+from PIL import Image
 
 from regression_language import students
 
@@ -84,12 +87,11 @@ class StatementWriter:
         if "text/markdown" in data:
             return self.text(data["text/markdown"], cell)
         if "image/png" in data:
-            address, words = (
-                self.keep(base64.b64decode(data["image/png"]), ".png"),
-                students.gettext("Figure"),
-            )
+            png, words = base64.b64decode(data["image/png"]), students.gettext("Figure")
+            width, height = (side // figures.PIXELS_A_DOT for side in Image.open(io.BytesIO(png)).size)
+            size = f'width="{width}" height="{height}"'
             return (
-                f'<figure><img src="{address}" srcset="{address} 2x" alt="{words}" loading="lazy"></figure>'
+                f'<figure><img src="{self.keep(png, ".png")}" alt="{words}" {size} loading="lazy"></figure>'
             )
         printed = (output.get("text") or data.get("text/plain") or "").strip("\n")
         shape = "lines" if printed.count("\n") < FEWEST_LINES_OF_A_TABLE - 1 else "columns"
