@@ -258,6 +258,7 @@ def test_two_copies_of_an_exercise_are_never_downloaded_unasked(new_phone, publi
     assert b"x_moy = 33" in content
 
 
+@pytest.mark.thorough
 def test_tabs_share_their_answers_and_a_browser_that_may_lose_them_says_so(new_phone):
     phone = new_phone().open(EX4)
     tab = phone.context.new_page()
@@ -272,6 +273,7 @@ def test_tabs_share_their_answers_and_a_browser_that_may_lose_them_says_so(new_p
     expect(tab.locator("#unsaved")).to_be_visible()
 
 
+@pytest.mark.thorough
 def test_a_new_publication_keeps_the_answers_and_says_if_the_data_changed(new_phone, published):
     phone, path = new_phone().open(EX4).type(x_moy="3"), published / f"source/{EX4}.ipynb"
     original = path.read_bytes()
@@ -316,9 +318,7 @@ def test_graded_pages_and_the_scripts_hold_no_answer(published):
 @pytest.mark.parametrize(
     "path",
     [
-        pytest.param(
-            path, id=path.stem, marks=() if path.name[:3] in ("ex4", "ex2") else pytest.mark.thorough
-        )
+        pytest.param(path, id=path.stem, marks=() if path.name[:3] == "ex4" else pytest.mark.thorough)
         for path in [*LESSONS, *SOURCES]
         if path.parent.name != "tp"
     ],
