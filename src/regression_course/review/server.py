@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import functools
+import gc
 import json
 import re
 import secrets
@@ -158,6 +159,7 @@ def _prepare(server: ServerApp) -> None:
             course = Course.open(Path(server.root_dir))
             _page(course, assignment="", nonce="", xsrf="", base_url="")
             Desk(course, unquote(assignment)).opening()
+        gc.collect()  # The libraries just loaded have made one due, which would hold up an early save.
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:
