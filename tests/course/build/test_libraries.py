@@ -6,10 +6,12 @@ import sys
 
 import local_pyodide
 import pytest
-from alone import TOOLBOX, solved
-from support import LESSONS, SOURCES, Copy, copied, regcourse, run
+from alone import TOOLBOX, solved, taken_from
+from support import LESSONS, SOURCES, Copy, copied, prepared, regcourse, run
 
 from regression_course.build import libraries, pool
+from regression_course.build.site.scripts import SCRIPT
+from regression_course.model.cells import AnswerCell
 
 LOCK = local_pyodide.INSTALLED / "node_modules" / "pyodide" / "pyodide-lock.json"
 needs_the_lock = pytest.mark.skipif(
@@ -97,3 +99,46 @@ def test_each_notebook_runs_on_what_pyodide_has_loaded_so_far(with_practice, tmp
     run(tmp_path, sys.executable, "-c", AS_IN_PYODIDE)
     if path in LESSONS:
         assert not re.search(r"import .*(sklearn|statsmodels)", copy.cell(TOOLBOX)["source"])
+
+
+# The pages' « Essayer », in a Python that has NumPy and IPython alone.
+TRYING = """
+import json, os, runpy, sys
+sys.modules.update(dict.fromkeys(["matplotlib", "pandas", "scipy", "sklearn", "statsmodels"]))
+attempt = runpy.run_path(sys.argv[1])["attempt"]
+notebook, requests = json.load(open("tries.json"))
+here = os.getcwd()
+results = [json.loads(attempt("folder/notebook.ipynb", notebook, json.dumps(each))) for each in requests]
+json.dump(results, open(f"{here}/results.json", "w"))
+"""
+
+
+def tried(folder, copy, *answers):
+    requests = [{"name": name, "cells": cells, "numbers": 0, "loaded": []} for name, cells in answers]
+    (folder / "tries.json").write_text(json.dumps([copy.bytes().decode(), requests]))
+    run(folder, sys.executable, "-c", TRYING, SCRIPT.with_name("trying.py"))
+    return json.loads((folder / "results.json").read_bytes())
+
+
+def test_a_try_asks_for_a_library_only_if_the_function_needs_it(small, tmp_path):
+    copy = taken_from(small / "release" / "seance5.zip", "ex4")
+    copy.add("donnees", "from scipy import stats\nquantile = stats.t.ppf(0.975, 3)\nn = len(x)")
+    bodies = ("return n, 0", "return quantile, 0", "import pandas", "while n: 1 / 0")
+    answers = (("ajuster", {"d-reponse": f"def ajuster(x, y):\n    {body}"}) for body in bodies)
+    light, through_a_name, by_itself, failing = tried(tmp_path, copy, *answers)
+    assert light["state"] == "recorded"
+    assert (through_a_name, by_itself) == ({"libraries": ["scipy"]}, {"libraries": ["pandas"]})
+    assert failing["state"] == "unreadable"
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    "path", [path for path in SOURCES if path.parent.name != "tp"], ids=lambda path: path.stem
+)
+def test_each_function_of_a_sheet_can_be_tried_with_numpy_alone(built, tmp_path, path):
+    cells = [cell for cell in prepared(path)[0].notebook.every(AnswerCell) if "def " in cell.released]
+    answers = [(re.search(r"def (\w+)", cell.released)[1], {cell.id: cell.solution}) for cell in cells]
+    copy = solved(built / "release" / f"{path.parent.name}.zip", path)
+    assert [result.get("state", result) for result in tried(tmp_path, copy, *answers)] == ["recorded"] * len(
+        cells
+    )
