@@ -22,6 +22,7 @@ from ..disk.files import MEGABYTE, NotebookJson
 from ..model.cells import Editable
 from ..model.packages import FOR_PRACTICE
 from . import libraries, links, toolbox_start
+from .trimming import trimmed
 
 CELL_ID = "outils-du-cours"
 MOST_DATA = 5 * MEGABYTE  # Of the teacher's own files. Beyond that, editors are slow to open the notebook.
@@ -66,7 +67,7 @@ def _packed(carried: Mapping[str, bytes]) -> str:
 
     content = {**carried, "start.py": Path(toolbox_start.__file__).read_bytes()}
     content[toolbox_start.DIGEST] = hashlib.sha256(zipped(content)).hexdigest().encode()
-    return base64.urlsafe_b64encode(zlib.compress(zipped(content))).decode()
+    return base64.urlsafe_b64encode(zlib.compress(zipped(content), 9)).decode()
 
 
 def _teachers_files(extras: Mapping[str, bytes], code: str) -> dict[str, bytes]:
@@ -167,7 +168,7 @@ def fold(folder: Mapping[str, bytes]) -> dict[str, bytes]:
     def taken(names: Iterable[str]) -> dict[str, bytes]:
         return {name: kept.pop(name) for name in names if name in kept}
 
-    packages = taken(filter(_is_ours, folder))
+    packages = trimmed(taken(filter(_is_ours, folder)))
     own = {stem: taken(f"{place}/{stem}.json" for place in (DATA_FOLDER, KEY_FOLDER)) for stem in stems}
     keys = (name for data in own.values() for name in data if name.startswith(f"{KEY_FOLDER}/"))
     outlines = {name: _outline(folder[name]) for name in keys}
