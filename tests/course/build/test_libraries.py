@@ -104,7 +104,13 @@ def test_each_notebook_runs_on_what_pyodide_has_loaded_so_far(with_practice, tmp
 # The pages' « Essayer », in a Python that has NumPy and IPython alone.
 TRYING = """
 import json, os, runpy, sys
-sys.modules.update(dict.fromkeys(["matplotlib", "pandas", "scipy", "sklearn", "statsmodels"]))
+from importlib.machinery import PathFinder
+class Light(PathFinder):
+    @classmethod
+    def find_spec(cls, name, *more):
+        if name not in ("matplotlib", "pandas", "scipy", "sklearn", "statsmodels"):
+            return super().find_spec(name, *more)
+sys.meta_path[sys.meta_path.index(PathFinder)] = Light
 attempt = runpy.run_path(sys.argv[1])["attempt"]
 notebook, requests = json.load(open("tries.json"))
 here = os.getcwd()
@@ -129,6 +135,27 @@ def test_a_try_asks_for_a_library_only_if_the_function_needs_it(small, tmp_path)
     assert light["state"] == "recorded"
     assert (through_a_name, by_itself) == ({"libraries": ["scipy"]}, {"libraries": ["pandas"]})
     assert failing["state"] == "unreadable"
+
+
+def test_a_try_shows_what_the_function_prints_and_names_a_slip_of_the_keyboard(small, tmp_path):
+    copy = taken_from(small / "release" / "seance5.zip", "ex4")
+    bodies = (
+        '    print("somme", len(x))\n    return 1, 2',
+        "return 1, 2",
+        "    return −1, 2",
+        "    Return 1, 2",
+        "    return 0,8, 1,8",
+    )
+    answers = (("ajuster", {"d-reponse": f"def ajuster(x, y):\n{body}"}) for body in bodies)
+    printing, *mistyped = tried(tmp_path, copy, *answers)
+    assert re.fullmatch(r"somme \d\najuster : réponse enregistrée.*", printing["text"])
+    assert printing["call"].startswith("ajuster([")
+    assert [result["mistyped"] for result in mistyped] == [
+        {"kind": "indentation", "line": 2},
+        {"kind": "sign", "line": 2, "sign": "−", "python": "-"},
+        {"kind": "syntax", "line": 2, "code": "Return 1, 2"},
+        {"kind": "comma"},
+    ]
 
 
 @pytest.mark.thorough

@@ -10,7 +10,7 @@ from ordinary import answer, cell, check, new_course, write_source
 from support import configure, contents, regcourse, source_of
 
 from regression_course.build import pool
-from regression_course.build.site import lite
+from regression_course.build.site import lite, writing
 
 EX4 = "seance5/ex4_equation_normale.ipynb"
 
@@ -56,7 +56,8 @@ def on_site(course):
     return names
 
 
-def test_the_site_holds_the_handouts_and_no_answer(course):
+def test_the_site_holds_the_handouts_and_no_answer(course, monkeypatch):
+    monkeypatch.setattr(writing, "write_pages", lambda *_: None)  # They have their own test of leaks.
     shutil.copy(source_of("c1"), course / "source" / "cours")
     regcourse(course, "build", "--web")
     site = course / "site"

@@ -218,10 +218,11 @@ def test_a_function_is_tried_in_a_page_and_can_be_stopped(published, page):
         assert tried(RIGHT)["state"] == "failed"
     recorded = tried(f"{RIGHT}\nprint('<b>')")
     assert recorded["state"] == "recorded"
-    assert recorded["text"].startswith("<b>\najuster : réponse enregistrée")
+    assert recorded["text"].startswith("Essai\u00a0: ajuster([")
+    assert "\n<b>\najuster : réponse enregistrée" in recorded["text"]
     assert tried("def ajuster(x, y):\n    return ...")["state"] == "missing"
     assert "return" in tried("def ajuster(x, y):\n    pass")["text"]
-    assert tried("def ajuster(x, y)\n    return 1, 2")["state"] == "unreadable"
+    assert "ligne 2" in tried("def ajuster(x, y):\nreturn 1, 2")["text"]
     practice = EX4.replace("/", "-entrainement/")
     assert tried(RIGHT, practice, numbers=1)["state"] == "right"
     wrong = tried("def ajuster(x, y):\n    return 1.0, 2.0", practice)

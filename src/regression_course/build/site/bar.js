@@ -25,7 +25,7 @@ function addButton(label, action) {
 
 const PAUSE_MS = 300; // Without a change, after which the notebook is saved.
 const PROBE_MS = 3000; // Between two looks at the network, while Python starts.
-const SLOW_MS = 240_000; // A slow connection brings Python sooner. A short cut may have gone unseen.
+const SLOW_MS = 90_000; // After which the start may have failed unseen.
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 const notebook = (async () => {

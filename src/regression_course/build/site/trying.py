@@ -4,11 +4,14 @@ Our packages come from the notebook's toolbox, so they are imported only once th
 """
 
 import ast
+import contextlib
+import copy
 import importlib.util
 import json
 import os
 import re
 import tempfile
+import textwrap
 import traceback
 from pathlib import PurePosixPath
 from typing import Any
@@ -17,6 +20,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
 LONGEST_TEXT = 4000  # Characters of what the function prints.
+LONGEST_ARGUMENT = 120
+_LOOK_ALIKES = {"−": "-", "–": "-", "×": "*", "÷": "/", "²": "**2", "’": "'", "«": '"', "“": '"', "”": '"'}
 
 
 class _Shell(InteractiveShell):
@@ -60,19 +65,53 @@ def _run_provided(source: str, namespace: dict[str, Any], lost: set[str]) -> Non
 
 
 def _checked(name: str, exercise: Any) -> tuple[str, str]:
-    """The answer's state, and what the notebook's check says of it."""
+    """The answer's state, and what the notebook's check says of it. Its other remarks are about cells."""
     if exercise:
         from regression_practice.commands import verdict_words
 
         marked = exercise.mark((name,))[name]
-        return marked.verdict.status, " ".join(verdict_words(marked)).strip()
+        headline, detail = verdict_words(marked)
+        is_doubtful = marked.verdict.status == "doubtful"  # Its headline promises a second reader.
+        return marked.verdict.status, detail if is_doubtful and detail else f"{headline} {detail}".strip()
     from regression_tutor import check
     from regression_tutor.session import current
 
     current().shows = True
     with capture_output() as shown:
         check(name)
-    return current().read(name).state, "\n".join(output.data["text/plain"] for output in shown.outputs)
+    return current().read(name).state, shown.outputs[-1].data["text/plain"].splitlines()[0]
+
+
+def _trial(name: str) -> tuple[str, str]:
+    """The call that the check makes, and what it prints, which the check keeps quiet."""
+    from regression_tutor.session import current
+
+    trial, function = getattr(current().forms[name], "trial", None), current().namespace.get(name)
+    if trial is None or not callable(function):
+        return "", ""
+    with capture_output() as output, contextlib.suppress(Exception, SystemExit):  # The check names the error.
+        function(*copy.deepcopy(trial))
+    arguments = (str(each.tolist() if hasattr(each, "tolist") else each) for each in trial)
+    return (
+        f"{name}({', '.join(textwrap.shorten(each, LONGEST_ARGUMENT) for each in arguments)})",
+        output.stdout,
+    )
+
+
+def _mistyped(source: str) -> dict[str, object] | None:
+    """What a phone's keyboard does to a function, for python.js to word."""
+    try:
+        compile(source, "<cell>", "exec")
+    except IndentationError as error:
+        return {"kind": "indentation", "line": error.lineno}
+    except SyntaxError as error:
+        sign = (error.text or "")[(error.offset or 1) - 1 :][:1]
+        if sign in _LOOK_ALIKES:
+            return {"kind": "sign", "line": error.lineno, "sign": sign, "python": _LOOK_ALIKES[sign]}
+        return {"kind": "syntax", "line": error.lineno, "code": (error.text or "").strip()}
+    except (ValueError, RecursionError, MemoryError):
+        return None
+    return {"kind": "comma"} if re.search(r"(?m)^\s+return [^\[(#\n]*\(?[^\[(#\n]*\d,\d", source) else None
 
 
 def _down_to_the_answer(cells: dict[str, str], name: str, typed: dict[str, str]) -> list[str]:
@@ -112,9 +151,14 @@ def _attempt(stem: str, cells: dict[str, str], request: dict[str, Any]) -> dict[
     lacks_something = name not in current().forms or lost & _words(typed.get(others[-1], ""))
     if libraries := absent([toolbox, *others] if lacks_something else others[-1:]):
         return {"libraries": libraries}
+    call, printed = _trial(name)
     state, words = _checked(name, exercise)
-    printed = (output.stdout + output.stderr)[:LONGEST_TEXT].rstrip()
-    return {"state": state, "text": f"{printed}\n{words}".strip()}
+    source = typed.get(others[-1], "")
+    is_unread_code = state in ("unreadable", "doubtful") and hasattr(current().forms[name], "trial")
+    if is_unread_code and (mistyped := _mistyped(source[max(source.find(f"def {name}"), 0) :])):
+        return {"state": state, "mistyped": mistyped}
+    printed = (output.stdout + output.stderr + printed)[:LONGEST_TEXT].rstrip()
+    return {"state": state, "call": call, "text": f"{printed}\n{words}".strip()}
 
 
 def attempt(path: str, notebook: str, request: str) -> str:
