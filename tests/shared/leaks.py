@@ -69,7 +69,7 @@ def assert_lessons_leak_nothing(exercises, handout):
     handout = opened_out(handout)
     assert "regression_practice/commands.py" in handout
     assert not [name for name in handout if re.search("helpers|explore", name)]
-    texts = {name: content.decode() for name, content in handout.items()}
+    texts = {name: content.decode(errors="replace") for name, content in handout.items()}
     shipped_code = "".join(text for name, text in texts.items() if name.endswith(".py"))
     assert not re.search(r"polyfit|lstsq|linalg|corrcoef|np\.cov", shipped_code)
     for name in (name for name in texts if name.endswith((".ipynb", ".json"))):

@@ -40,6 +40,9 @@ def _mathml(latex: str, is_block: bool) -> str:
         convert(_MATRIX.sub(r"{\g<0>}", latex), display="block" if is_block else "inline")
     )
     mathml = mathml.replace("<mi>±</mi>", "<mo>±</mo>").replace("<mo>|</mo>", "<mi>|</mi>")
+    # The signs that latex2mathml picks give a bar that is hardly seen, and a hat as large as its letter.
+    mathml = mathml.replace(">¯</mo></mover>", ">‾</mo></mover>")
+    mathml = mathml.replace("</mi><mo>^</mo></mover>", "</mi><mo>ˆ</mo></mover>")
     mathml = _FUNCTION.sub(r'\1<mspace width="0.17em"></mspace>', mathml)
     return re.sub(r"(<mn>\d+)\.", rf"\1{decimal_mark()}", _NEGATIVE.sub(r'\1<mo form="prefix">−', mathml))
 

@@ -11,7 +11,9 @@ import zipfile
 import nbformat
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from leaks import assert_pages_leak_nothing
+from markdown_it import MarkdownIt
 from page_verdicts import assert_same_verdicts
 from paging import Phone, chromium, serving
 from playwright.sync_api import expect
@@ -113,6 +115,9 @@ def test_a_slip_carried_on_offline_earns_what_it_does_in_jupyter(new_phone, publ
     phone = new_phone().open(EX4).type(**TYPED)
     expect(phone.check("y_moy")).to_have_text("Réponse enregistrée : 4,2")
     expect(phone.check("produits")).to_have_text("Il reste des cases vides.")
+    phone.check("b")
+    expect(phone.answer("droite").locator(".verdict")).to_have_text("Réponse enregistrée.")
+    assert not phone.page.get_by_role("link", name="leçon 3").count()  # This site lacks it.
     with phone.offline():
         phone.page.reload()
         expect(phone.answer("a").locator("input")).to_have_value("10/8")
@@ -121,7 +126,9 @@ def test_a_slip_carried_on_offline_earns_what_it_does_in_jupyter(new_phone, publ
         expect(phone.page.locator(".states li").first).to_contain_text("Pas commencé")
         files = phone.download(tmp_path / "awa.zip")
         phone.page.goto(phone.server.address)
-        expect(phone.page.locator(f'[id="{EX4}"]')).to_contain_text("10 / 12")
+        expect(phone.page.locator(f'[id="{EX4}"]')).to_contain_text("10 réponses données sur 12")
+        phone.page.locator(f'[id="{LESSON}"]').tap()
+        expect(phone.page.locator("h1")).to_have_text("Pas de réseau")
     nbformat.validate(nbformat.reads(files["ex4_equation_normale.ipynb"].decode(), 4))
     (tmp_path / "moodle").mkdir()
     shutil.copy(tmp_path / "awa.zip", tmp_path / "moodle" / "awa.zip")
@@ -179,11 +186,13 @@ def test_personal_numbers_are_those_that_grading_uses(new_phone, published, tmp_
 def test_students_text_stays_text(new_phone, tmp_path):
     code, html = (
         '1"\\\u2028import os; os.remove("x") #',
-        "<img src=x onerror=alert(1)> ![](x) $a<b$ </script>",
+        "<img src=x onerror=alert(1)> ![](x) $a<b$ </script>\n- 2*3*4 _a_ &lt;\n7. \\(x_i",
     )
     phone = new_phone().open(EX4).type(x_moy=code, ecarts_x=["1]; y = [2", html[:28]], y_moy="1 234,5")
     expect(phone.check("x_moy")).to_contain_text("illisible")
-    phone.open(EX2).page.locator(".text textarea").fill(html)
+    phone.type(carres=["−123,456"] * 5)
+    assert phone.answer("carres").locator("input").last.evaluate("box => box.scrollWidth <= box.clientWidth")
+    phone.type(carres=[""] * 5).open(EX2).page.locator(".text textarea").fill(html)
     phone.page.reload()
     expect(phone.page.locator(".text textarea")).to_have_value(html)
     files = phone.open("seance5/hand-in").download(tmp_path / "work.zip")
@@ -194,7 +203,9 @@ def test_students_text_stays_text(new_phone, tmp_path):
     sources = [cell["source"] for cell in written if cell["id"] in ("a-reponse", "b-tableau")]
     values = [ast.literal_eval(line.value) for source in sources for line in ast.parse(source).body]
     assert values == [code, 1234.5, ["1]; y = [2", html[:28], ..., ..., ...], ..., ..., ...]
-    assert r"\<img src=x onerror=alert(1)> \![](x) $a< b$ \</script>" in cells.values()
+    (markdown,) = (source for source in cells.values() if "onerror" in source and "= [" not in source)
+    shown = BeautifulSoup(MarkdownIt().render(markdown), "html.parser")  # With HTML allowed, as in Jupyter.
+    assert [tag.name for tag in shown()] == ["p"] and shown.p.text == html.replace("a<b", "a< b")
 
 
 def test_a_box_is_read_in_one_way_or_not_at_all(new_phone):
@@ -307,7 +318,7 @@ def test_axe_finds_no_serious_fault(new_phone, scheme):
     assert phone.serious_faults() == []
     phone.open(EX4).type(ecarts_x=["a"]).check("ecarts_x")
     assert phone.serious_faults() == []
-    for path in ("index", "seance5/hand-in"):
+    for path in ("index", "guide", "seance5/hand-in"):
         assert phone.open(path).serious_faults() == []
 
 

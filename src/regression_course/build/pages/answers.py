@@ -27,6 +27,7 @@ class PageAnswer(msgspec.Struct, omit_defaults=True):
     part: str = ""  # the title of its part
     size: int = 1  # of its boxes
     columns: int = 0  # of a matrix
+    decimals: int = 0  # that its boxes have room for
     is_list: bool = False
     is_percent: bool = False
     options: list[str] = []
@@ -60,7 +61,9 @@ def _boxes(name: str, form: Form) -> PageAnswer | None:
         return PageAnswer(name, "options", label, is_list=several, options=list(blank.options), note=note)
     if isinstance(form, Row):
         columns = form.shape[1] if hasattr(form, "shape") else 0
-        return PageAnswer(name, "numbers", label, size=blank.cells, columns=columns, is_list=True)
+        return PageAnswer(
+            name, "numbers", label, size=blank.cells, columns=columns, decimals=form.decimals, is_list=True
+        )
     if isinstance(form, Percent):
         return PageAnswer(
             name,

@@ -64,9 +64,9 @@ _MARKDOWN.use(amsmath_plugin, renderer=lambda latex: _maths(latex, {"display_mod
 def _unbroken(html: str) -> str:
     """A French sign, or a stop after a formula, must not start a line."""
     pieces = re.split(r"(<pre.*?</pre>|<code.*?</code>|<math.*?</math>)", html, flags=re.DOTALL)
-    pieces[::2] = (re.sub(r" (?=[:;?!»%])|(?<=«) ", "\u00a0", text) for text in pieces[::2])
-    short_formula = r'\(?<math display="inline">(?:(?!</math>).){0,400}</math>(?:[.,)]|\u00a0[:;?!])+'
-    return re.sub(short_formula, r'<span class="whole">\g<0></span>', "".join(pieces))
+    pieces[::2] = (re.sub(r" (?=[:;?!»%]|\d\.(?!\d))|(?<=«) ", "\u00a0", text) for text in pieces[::2])
+    last_formula = r'(<math display="inline">(?:(?!</math>).)*</math>)</span>((?:[.,)]|\u00a0[:;?!])+)'
+    return re.sub(last_formula, r'<span class="whole">\1\2</span></span>', "".join(pieces))
 
 
 @markup.cached  # The versions of an exercise share most of their text.

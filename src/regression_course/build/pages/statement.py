@@ -33,6 +33,12 @@ def notebook_address(path: str) -> str:
     return f"notebooks/index.html?path={quote(path)}"
 
 
+def without_dead_links(html: str, notebooks: Collection[str]) -> str:
+    """A link to a notebook that is not among the site's becomes plain text."""
+    link = r'<a\b[^>]* data-notebook="([^"]*)"[^>]*>(.*?)</a>'
+    return re.sub(link, lambda found: found[0] if unquote(found[1]) in notebooks else found[2], html)
+
+
 def draws_answers(cell: AnyCell) -> bool:
     return isinstance(cell, Provided) and "tutor.answer" in cell.source
 
@@ -61,9 +67,9 @@ class StatementWriter:
         folder = target.parts[1] if target.parts[0] == ".." and len(target.parts) == 3 else self.folder
         if target.suffix != ".ipynb":
             return f'{link[1]}../{FILES}/{quote(self.folder)}/{link[2]}"'
-        if folder in self._lessons:
-            return f'{link[1]}../{quote(folder)}/{quote(target.stem)}.html"'
-        return f'{link[1]}../{notebook_address(f"{folder}/{target.name}")}"'
+        path = f"{folder}/{target.name}"
+        address = quote(f"{folder}/{target.stem}.html") if folder in self._lessons else notebook_address(path)
+        return f'{link[1]}../{address}" data-notebook="{quote(path)}"'
 
     def _picture(self, tag: re.Match[str], cell: AnyCell) -> str:
         def kept(address: str) -> str:
@@ -100,7 +106,10 @@ class StatementWriter:
     def provided(self, cell: Provided, run: Rehearsal, folds_code: bool) -> str:
         """An exercise is worked by hand, so its code is there only for those who ask."""
         if draws_answers(cell):
-            words = students.gettext("Here, the notebook draws a figure from your answers.")
+            words = students.gettext(
+                "The figure of your answers is drawn only in the notebook, whose link is at the foot of this "
+                "page. You can answer without it."
+            )
             return f'<p class="note">{words}</p>'
         code = "" if is_folded(cell) else f'<pre class="code"><code>{markup.code(cell.source)}</code></pre>'
         if code and folds_code:

@@ -13,13 +13,14 @@ from ...disk import files
 from ...model.course import Course
 from ...model.master import Master
 from ...views.script_messages import script_messages
+from .. import guide
 from ..each_notebook import each_notebook
 from ..site.folders import SiteFolder
 from ..site.scripts import SCRIPT
 from . import contents, markup
 from .font import maths_font
 from .page import Edition, Page, page_of
-from .statement import notebook_address
+from .statement import notebook_address, without_dead_links
 
 ASSETS = "pages"
 HAND_IN, WORK = "hand-in.html", "work.json"  # In each graded folder.
@@ -30,6 +31,7 @@ _SHARED, _READING = ("store", "offline", "dom"), ("reading", "notebook")
 _MODULES = {
     "page": ("page", "fields", *_READING, "verdicts", "versions", "sliders", "trying", "layout", *_SHARED),
     "hand-in": ("hand-in", *_READING, "zip", "resuming", *_SHARED),
+    "guide": ("guide", "layout", "offline", "dom"),
     "home": ("home", "zip", "resuming", *_SHARED),
 }
 
@@ -86,15 +88,24 @@ def write_pages(
 ) -> None:
     """`folders` are all that the site holds. The pages of those that are not `refreshed` stay as they are."""
     lessons = tuple(folder.name for folder in folders if folder.holds_lessons)
+    notebooks = {path for folder in folders for path in folder.titles}
     for folder in folders:
         if folder.name in refreshed:
-            _write_folder(site, folder, _pages(course, folder, lessons, unconfined))
+            pages = _pages(course, folder, lessons, unconfined)
+            for page in pages.values():
+                page.blocks = [without_dead_links(block, notebooks) for block in page.blocks]
+            _write_folder(site, folder, pages)
         if folder.is_graded:
             _write_hand_in(site, folder)
     assets = {path.name: path.read_bytes() for path in _SOURCES.iterdir()}
     # At the root, from where it may answer for the whole site.
     listed = json.dumps([ASSETS, *(folder.name for folder in folders)])
-    files.write(site / _WORKER, f"const FOLDERS = {listed};\n".encode() + assets.pop(_WORKER))
+    constants = (
+        f"const FOLDERS = {listed};\nconst NO_NETWORK = {json.dumps(markup.render('no-network.html'))};\n"
+    )
+    files.write(site / _WORKER, constants.encode() + assets.pop(_WORKER))
     files.replace_folder(site / ASSETS, assets | {"maths.woff": maths_font()})
+    (text,) = guide.files().values()
+    files.write(site / "guide.html", _html("guide", "", text=markup.block(text.decode())))
     graded = [contents.entries(site, folder) for folder in folders if folder.is_graded and folder.titles]
     files.write(site / "index.html", _html("home", "", steps=contents.steps(site, folders), graded=graded))

@@ -30,10 +30,11 @@ export class Fields {
     this.fit();
   }
 
-  // A text area grows with its text.
+  // A text area grows with its text, and a row's boxes with their longest number.
   fit() {
+    this.find(".boxes")?.style.setProperty("--typed", Math.min(Math.max(...this.typed().map(({ length }) => length)), 12));
     const area = this.find("textarea");
-    if (area?.scrollHeight > area?.clientHeight) area.style.height = `${area.scrollHeight + 8}px`;
+    if (area?.scrollHeight > area?.clientHeight) area.style.height = `${area.scrollHeight + 24}px`;
   }
 
   insert(text, start = this.last.selectionStart, end = this.last.selectionEnd) {

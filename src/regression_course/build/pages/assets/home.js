@@ -12,8 +12,15 @@ function showProgress() {
     const { done, total } = read(link.id);
     link.querySelector(".done")?.remove();
     if (!done) continue;
-    const words = total ? `${done} / ${total}` : ngettext("{count} answer", "{count} answers", done);
-    link.append(element("span", { className: `done ${done >= total ? "all" : ""}` }, words));
+    if (!link.querySelector(".graded")) {
+      link.append(element("span", { className: `done score ${done >= total ? "all" : ""}` }, `${done} / ${total}`));
+      continue;
+    }
+    // In words, or it would be taken for a mark.
+    const words = total
+      ? ngettext("{count} answer given, of {total}", "{count} answers given, of {total}", done, { total })
+      : gettext("Begun");
+    link.append(element("span", { className: "done note" }, words));
   }
   const latest = byId(read("").latest);
   byId("latest").hidden = !latest;

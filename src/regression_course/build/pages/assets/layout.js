@@ -9,6 +9,7 @@ function cutInTwo(frame) {
   const count = frame.querySelector("tr")?.cells.length;
   if (frame.scrollWidth <= frame.clientWidth + 1 || count < FEWEST_COLUMNS || frame.querySelector("[colspan], [rowspan]")) return;
   const middle = 1 + Math.ceil((count - 1) / 2);
+  frame.classList.add("cut");
   const rest = frame.cloneNode(true);
   for (const row of all("tr", frame)) [...row.cells].slice(middle).forEach((cell) => cell.remove());
   for (const row of all("tr", rest)) [...row.cells].slice(1, middle).forEach((cell) => cell.remove());

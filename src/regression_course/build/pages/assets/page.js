@@ -48,7 +48,7 @@ function opinion({ name, is_list }, found) {
   if (state === "unreadable") return { state, tones, content: [strong(gettext("This cannot be read.")), " ", why] };
   if (isGraded) return { state, content: [echo ? gettext("Saved: {value}", { value: echo }) : gettext("Your answer is saved.")] };
   const verdict = numbers && lookUp(tables[name], name, found);
-  if (!verdict) return { state: "", content: [] };
+  if (!verdict) return { state: "recorded", content: [numbers ? "" : gettext("Saved. To know whether it is right, tap “Try it”.")] };
   const isEarned = EARNED.includes(verdict.status);
   const mistakes = mistakesBefore(tables, name, found).slice(0, 1);
   const labels = mistakes.map((earlier) => built("em", fields.get(earlier).answer.label));
@@ -90,7 +90,7 @@ function showProgress(done, total) {
     ? ngettext("{count} answer given, of {total}", "{count} answers given, of {total}", done, { total })
     : ngettext("{count} right answer, of {total}", "{count} right answers, of {total}", done, { total });
   const bar = element("progress", { max: total, value: done, ariaLabel: words });
-  byId("progress").replaceChildren(bar, `${done} / ${total}`);
+  byId("progress").replaceChildren(bar, isGraded ? "" : `${done} / ${total}`); // It would look like a mark.
   byId("summary").textContent = words;
   const stored = read(page.key);
   const isNews = key() === page.key && !stored.number ? done !== (stored.done ?? 0) : done > (stored.done ?? 0);
@@ -144,7 +144,7 @@ async function askPython(own) {
 function check(form) {
   const found = readings(work, read(key()));
   for (const [name, own] of fields) {
-    if (!form.contains(own.place) || own.find(".try") || own.answer.kind === "code") continue;
+    if (!form.contains(own.place) || (own.find(".try") && read(key()).checked?.[name]?.text)) continue;
     note("checked", name, {});
     if (!isGraded && found[name].numbers && tables[name]?.lines.length === 0) askPython(own);
   }

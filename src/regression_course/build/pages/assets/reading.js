@@ -70,11 +70,13 @@ function readOptions(answer, typed) {
 // A phone's keyboard puts curly quotes and long dashes where Python wants plain ones.
 const asCode = (text) => text.replace(/[“”]/g, '"').replace(/[‘’]/g, "'").replace(/\u00a0/g, " ").replace(/\t/g, "    ");
 
-// Jupyter would take these for HTML or a picture. In a formula or in code, it takes nothing.
+// The box has no preview, so what Markdown would take for a style, a list, a link or HTML is escaped.
+// In a formula or in code it takes nothing, but for a tag.
+const SIGNS = /(`[^`\n]*`)|(\$[^$\n]*\$)|[*~]|\b_|_\b|\\(?=[!-/:-@[-`{-~])|<(?=[a-z/!?])|&(?=#?\w+;)|\](?=[(:])/gi;
 const asMarkdown = (text) =>
-  text.replace(/(`[^`\n]*`)|(\$[^$\n]*\$)|\\?(<(?=[a-z/!?])|!(?=\[))/gi, (whole, code, maths, sign) =>
-    sign ? `\\${sign}` : maths ? maths.replace(/<(?=[a-z/!?])/gi, "< ") : whole,
-  );
+  text
+    .replace(SIGNS, (sign, code, maths) => code ?? maths?.replace(/<(?=[a-z/!?])/gi, "< ") ?? `\\${sign}`)
+    .replace(/^ *(\d+(?=[.)] ))?([-+#>=]|(?<=\d)[.)])/gm, "$1\\$2");
 
 // `typed` is the text of each field, or the options that are ticked. `python` is the answer in the notebook.
 export function readAnswer(answer, typed = []) {

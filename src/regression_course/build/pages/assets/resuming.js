@@ -14,13 +14,14 @@ function typedIn(text) {
   const now = cells.filter((cell) => cell.metadata.editable !== false).map((cell) => [cell.source].flat().join(""));
   if (!isText(key) || JSON.stringify(texts) !== JSON.stringify(now.filter(Boolean))) return null;
   const sound = Object.entries(answers).filter(([, typed]) => Array.isArray(typed) && typed.every(isText));
-  return { key, answers: Object.fromEntries(sound), identifier: isText(identifier) ? identifier : undefined, data };
+  const title = cells.map((cell) => cell.cell_type === "markdown" && [cell.source].flat().join("").match(/^# (.+)/)?.[1]).find(Boolean);
+  return { title, key, answers: Object.fromEntries(sound), identifier: isText(identifier) ? identifier : undefined, data };
 }
 
-function resume(name, text) {
+function resume(file, text) {
   const theirs = typedIn(text);
-  if (!theirs) return gettext("{name} was worked in Jupyter, which alone can open it again.", { name });
-  const { key, answers, identifier, data } = theirs;
+  if (!theirs) return gettext("{name} was worked in Jupyter, which alone can open it again.", { name: file });
+  const { title: name = file, key, answers, identifier, data } = theirs;
   const differs = ([each, typed]) => typed.some(Boolean) && answers[each] && `${typed}` !== `${answers[each]}`;
   const question = gettext("This device has other answers to {name}. Replace them with those of the file?", { name });
   if (Object.entries(read(key).answers).some(differs) && !confirm(question)) {
@@ -28,8 +29,7 @@ function resume(name, text) {
   }
   update(key, (record) => {
     const merged = { ...record.answers, ...answers };
-    const done = Object.values(merged).filter((typed) => typed.some(Boolean)).length;
-    Object.assign(record, { answers: merged, identifier, data, shown: undefined, checked: {}, changed: Date.now(), done });
+    Object.assign(record, { answers: merged, identifier, data, shown: undefined, checked: {}, changed: Date.now(), done: 1, total: 0 });
   });
   return gettext("{name}: your answers are back.", { name });
 }

@@ -1,11 +1,13 @@
 // Gives the pages their files: from the network if it answers, so that a mended page shows at once.
-// The build writes FOLDERS above. A site has one worker, so JupyterLite's runs inside this one.
+// The build writes FOLDERS and NO_NETWORK above. A site has one worker, so JupyterLite's runs inside this one.
 
 const ROOT = new URL(".", location.href);
 const CACHE = `regcourse ${ROOT.pathname}`;
 const PATIENCE = 3000; // milliseconds, when there is a copy to fall back on
 const NAMED_AFTER_ITS_CONTENT = /\/[0-9a-f]{12}\.\w+$/;
-const ALSO_OURS = /^(index\.html|[\w-]+\.(js|py)|files\/.+\.ipynb|static\/pyodide\/.+)$/;
+const ALSO_OURS = /^([\w-]+\.(html|js|py)|files\/.+\.ipynb|static\/pyodide\/.+)$/;
+
+const noNetwork = () => new Response(NO_NETWORK, { status: 503, headers: { "Content-Type": "text/html; charset=utf-8" } });
 
 async function answer(event, address) {
   const cache = await caches.open(CACHE);
@@ -17,7 +19,7 @@ async function answer(event, address) {
     if (plain.ok) event.waitUntil(cache.put(address, plain.clone()).catch(() => {}));
     return plain;
   });
-  if (!kept) return fresh;
+  if (!kept) return event.request.mode === "navigate" ? fresh.catch(noNetwork) : fresh;
   event.waitUntil(fresh.catch(() => {}));
   return Promise.race([fresh.catch(() => kept), new Promise((late) => setTimeout(late, PATIENCE, kept))]);
 }
