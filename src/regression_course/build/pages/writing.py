@@ -4,6 +4,7 @@ import functools
 import json
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -55,12 +56,18 @@ def _page(folder: SiteFolder, name: str, page: Page) -> bytes:
     return _html("page", "../", page=page, folder=folder, data=data, notebook=notebook)
 
 
+def _practice_page(*arguments: Any) -> Page | None:
+    """Results are kept under their maker's name, so the two editions of a notebook need one each."""
+    return page_of(*arguments)
+
+
 def _pages(course: Course, folder: SiteFolder, lessons: tuple[str, ...], unconfined: bool) -> dict[str, Page]:
     edition = Edition(folder.name, lessons, folder.is_graded, folder.is_practice)
     master = Master.last_built(course, folder.assignment) if folder.is_graded else None
     pools = {each.name: each.pool for each in master.notebooks} if master and master.personal else {}
+    maker = _practice_page if folder.is_practice else page_of
     makers = {
-        path: functools.partial(page_of, edition, pools.get(path.stem, []))
+        path: functools.partial(maker, edition, pools.get(path.stem, []))
         for path in course.source_notebooks(folder.assignment)
         if f"{folder.name}/{path.name}" in folder.titles
     }
