@@ -56,6 +56,17 @@ def test_numbers_stay_an_exams_own_whatever_comes_before_or_after(tmp_path, monk
     assert of_exam(course, "mars") == mars and pages_of(course / "paper" / "mars" / "sujets.pdf") == subjects
 
 
+def test_the_same_exam_in_next_years_folder_has_other_numbers(tmp_path):
+    years = []
+    for folder in (tmp_path / "2027", tmp_path / "2028"):
+        folder.mkdir()
+        course = course_of(folder, "ex3", mars=EXAM.format("ex3"))
+        set_rule(course, 200)
+        regcourse(course, "exam", "mars", "--versions", 4)
+        years.append(of_exam(course, "mars"))
+    assert years[0] != years[1]
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize("prefix", ["ex4", "ex5"])
 def test_no_set_of_an_exam_is_in_an_edition_made_elsewhere(tmp_path, prefix):

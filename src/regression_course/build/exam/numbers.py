@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import functools
 import itertools
+import secrets
 from collections.abc import Iterator
 
 from regression_marking.cells import execute
@@ -23,6 +24,11 @@ from ..source import Source
 EDITIONS = {"personal": pool.POOL_SIZE, "practice": pool.POOL_SIZE, "paper": 100, "quiz": 100}
 
 
+def new_seed() -> str:
+    """Nobody can work an exam's numbers out from its name, and next year's are not this year's."""
+    return secrets.token_hex()
+
+
 class NumberDrawing:
     """For one exercise of one exam."""
 
@@ -30,6 +36,7 @@ class NumberDrawing:
         """`asked` is as much of the notebook as the exam needs to have rehearsed."""
         self._source, self._rehearser, self._exam = source, rehearser, exam
         self._asked = dataclasses.replace(source, notebook=asked)
+        self._sequence = f"exam {new_seed()}"
         self.is_narrow = False  # It had to take sets that other editions would have drawn.
 
     @functools.cached_property
@@ -71,9 +78,9 @@ class NumberDrawing:
         for avoided in (self._within_reach, self._taken):
             if len(found) < count:
                 used.update(fingerprint(data) for data, _ in found)
-                found += self._usable(f"exam {self._exam}", used | set(avoided()), count - len(found))
+                found += self._usable(self._sequence, used | set(avoided()), count - len(found))
         if not (found or has_some):
-            self.is_narrow, found = True, self._usable(f"exam {self._exam}", used, count)
+            self.is_narrow, found = True, self._usable(self._sequence, used, count)
         return found
 
     def _rehearsed_again(self, printed: list[DataSet]) -> pool.Pool:
