@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from regression_language import N_, students
+from regression_language import N_
 from regression_practice.exercise import KEY_FOLDER
 
 from ..disk.files import NotebookJson
@@ -13,15 +13,15 @@ from ..model.master import read_source
 from ..model.packages import FOR_LESSONS
 from . import handout, instant
 from .clearing import Clearing
-from .prepare import INSTRUCTIONS_ID, prepare
+from .prepare import INSTRUCTIONS_ID, instructions_for, prepare
 from .rehearsal import Rehearser
 from .source import Source
 
 INSTRUCTIONS = N_(
-    "> **How to use it.** This lesson has no mark, and there is nothing to hand in. Read it by running each"
-    " cell with **Shift + Enter**, the folded ones too: they draw the figures, and you need not read their "
-    "code. In a question, replace `...` by your answer: `check` says whether it is right. For help, write "
-    "`hint()` or `solution()` under your answer."
+    "> **Instructions.** This lesson is not marked, and there is nothing to hand in. Read it by running "
+    "each cell with **Shift + Enter**, the folded ones too: they draw the figures, and you need not read "
+    "their code. In a question, replace `...` by your answer: `{check}` says whether it is right. For help,"
+    " write `hint()` or `solution()` under your answer."
 )
 _WIDGET = "application/vnd.jupyter.widget-view+json"  # It died with the teacher's kernel.
 # What works out graded answers stays behind.
@@ -39,7 +39,7 @@ class Lesson:
         self.untouched = rehearser.rehearse(self.notebook, solved=False, draws=draws)
         for cell in self.notebook.cells:
             if cell.id == INSTRUCTIONS_ID:
-                cell.released = students.gettext(INSTRUCTIONS)
+                cell.released = instructions_for(self.notebook, INSTRUCTIONS)
 
 
 def _check(source: Source) -> None:

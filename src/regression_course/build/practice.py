@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from regression_language import N_, students
+from regression_language import N_
 
 from ..disk import files
 from ..model.course import Course
@@ -12,13 +12,13 @@ from ..model.packages import FOR_PRACTICE
 from . import handout, instant, lessons, pool, statement_values
 from .clearing import Clearing
 from .each_notebook import each_notebook
-from .prepare import INSTRUCTIONS_ID, prepare
+from .prepare import INSTRUCTIONS_ID, instructions_for, prepare
 from .rehearsal import Rehearser
 
 INSTRUCTIONS = N_(
-    "> **Practice, with no mark.** Run the cells in order with **Shift + Enter**, the folded ones too, and "
-    "replace each `...` by a result or a calculation. The `check` cell says at once whether it is right. If"
-    " you are stuck, write `hint()` under your answer: hints come one at a time. `solution()` gives the "
+    "> **Practice (not marked).** Run the cells in order with **Shift + Enter**, the folded ones too, and "
+    "replace each `...` by a result or a calculation. The `{check}` cell says at once whether it is right. "
+    "If you are stuck, write `hint()` under your answer: hints come one at a time. `solution()` gives the "
     "worked answer."
 )
 
@@ -28,7 +28,7 @@ def _exercise(path: Path, clearing: Clearing, rehearser: Rehearser) -> dict[str,
     data_sets = statement_values.with_texts(pool.draw(source, rehearser, sheet, "practice"))
     for cell in source.notebook.cells:
         if cell.id == INSTRUCTIONS_ID:
-            cell.released = students.gettext(INSTRUCTIONS)
+            cell.released = instructions_for(source.notebook, INSTRUCTIONS)
     return instant.files_of(source.notebook, source, data_sets, {}, rehearser.extras)
 
 

@@ -27,10 +27,10 @@ INSTRUCTIONS = N_(
 )
 
 
-def _instructions(notebook: Notebook) -> str:
+def instructions_for(notebook: Notebook, message: str = INSTRUCTIONS) -> str:
     """They name the check as the notebook does, in any language."""
     in_french = any("verifier(" in test.released for test in notebook.every(TestCell))
-    return students.gettext(INSTRUCTIONS, check="verifier" if in_french else "check")
+    return students.gettext(message, check="verifier" if in_french else "check")
 
 
 def _blank_lines(code: str, forms: Mapping[str, Form]) -> list[str]:
@@ -62,7 +62,7 @@ def _in_other_languages(notebook: Notebook, forms: Mapping[str, Form], clearing:
 
     def our_lines() -> set[str]:
         stubs = [_stub(answer, forms, clearing) for answer in notebook.every(AnswerCell)]
-        texts = [*stubs, _instructions(notebook), students.gettext(WRITTEN_STUB), folded("")]
+        texts = [*stubs, instructions_for(notebook), students.gettext(WRITTEN_STUB), folded("")]
         return {line for text in texts for line in text.splitlines() if line.strip()}
 
     return sorted(set[str]().union(*students.in_every_language(our_lines)) - our_lines())
@@ -127,8 +127,8 @@ def prepare(path: Path, clearing: Clearing, rehearser: Rehearser) -> tuple[sourc
         instructions = TextCell(
             id=INSTRUCTIONS_ID,
             cell_type="markdown",
-            source=_instructions(notebook),
-            released=_instructions(notebook),
+            source=instructions_for(notebook),
+            released=instructions_for(notebook),
             metadata={"tags": ["screen"]},
             screen_only=True,
         )

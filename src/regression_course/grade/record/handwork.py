@@ -102,5 +102,8 @@ def gather(run: Run, parts: list[Step], with_outputs: bool = True) -> Handwork:
         _code(step, outputs.get(run.steps.index(step), []), work) if step.is_code else _prose(step, work)
         for step in parts
     ]
-    work.text = phrases.restored("\n\n".join(texts)[:LONGEST_TEXT_KEPT])
+    if len(text := "\n\n".join(texts)) > LONGEST_TEXT_KEPT:
+        cut = phrases.gettext("the text is cut here: the rest is in the notebook that was handed in")
+        text = f"{text[:LONGEST_TEXT_KEPT]}\n\n[{cut.stored}]"
+    work.text = phrases.restored(text)
     return work
