@@ -15,9 +15,9 @@ from regression_marking.cells import execute, parse
 from regression_marking.question import Marked, Question
 from regression_tutor.forms import Reading
 from regression_tutor.forms.base import is_blank
-from regression_tutor.reader.statements import bound_names
 from regression_tutor.session import Session, current, using
 from regression_tutor.values import decode
+from regression_tutor.variables import bound_names
 
 from .progress import CARRIED, HELPED, MASTERED, TO_REDO, UNTRIED, Progress
 

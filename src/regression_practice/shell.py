@@ -9,7 +9,8 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from regression_language import students
 from regression_tutor.keeping import copied
-from regression_tutor.reader.statements import bound_names, parsed
+from regression_tutor.reader.statements import parsed
+from regression_tutor.variables import bound_names
 
 from .exercise import Exercise
 

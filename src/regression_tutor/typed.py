@@ -14,8 +14,8 @@ from .identifier import identifier_in, with_quotes
 from .reader.arithmetic import as_array, bounded_power
 from .reader.line import TypedLine
 from .reader.rewriting import HOOK, Rewriter
-from .reader.statements import bound_names
 from .values import CARET_IS_NO_POWER, LOST_NAMES, Doubt, Refused, Unreadable, failure
+from .variables import bound_names
 
 _SHOWS_DATA = ("tutor.figures.", "tutor.table", "tutor.show", "explore.")
 _DATA_CHANGED = N_(

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 
-from regression_tutor.reader.statements import bound_names
+from regression_tutor.variables import bound_names
 
 from ..running.syntax import imported_modules, statements
 from .toolbox_start import PREFIX

@@ -1,34 +1,19 @@
 """Where each test runs: in the trusted process if it needs what only that has, else beside the student."""
 
-import ast
-
 from regression_tutor.names import names_checked
+from regression_tutor.variables import bound_names, needed_names
 
 from ..model.cells import TestCell
 from ..model.notebook import Notebook
 from ..running.syntax import imported_modules, statements
 
 
-def _nodes(source: str) -> list[ast.AST]:
-    return [node for statement in statements(source) for node in ast.walk(statement)]
-
-
 def _bound(source: str) -> set[str]:
-    names = set()
-    for node in _nodes(source):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
-        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
-            names.add(node.name)
-        elif isinstance(node, ast.alias):
-            names.add(node.asname or node.name.partition(".")[0])
-    return names
+    return {name for statement in statements(source) for name in bound_names(statement)}
 
 
 def _read(source: str) -> set[str]:
-    nodes = _nodes(source)
-    local = _bound(source) | {node.arg for node in nodes if isinstance(node, ast.arg)}
-    return {node.id for node in nodes if isinstance(node, ast.Name)} - local
+    return needed_names(statements(source))
 
 
 def _uses_ours(source: str) -> bool:

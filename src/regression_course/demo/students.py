@@ -11,12 +11,13 @@ import numpy as np
 from regression_marking.carrying import carried
 from regression_marking.question import Marked, Question
 from regression_tutor.forms import Reading
+from regression_tutor.variables import defined_names
 
 from ..build.rehearsal import Rehearsal
 from ..disk.files import NotebookJson
 from ..model.cells import AnswerCell, WrittenAnswer
 from ..model.notebook import Notebook
-from ..running.syntax import bound_names, imported_modules, statements
+from ..running.syntax import imported_modules, statements
 
 AS_ON_PAPER = 0.6  # The share of typed answers that are not written in Python.
 _VAGUE = ("Je ne sais pas.", "C'est ce que donne la formule du cours.", "Parce que le modèle est meilleur.")
@@ -67,7 +68,7 @@ class Simulated:
         for name in cell.names:
             question = solved.marked[name].question
             if question.form.is_code:
-                (code,) = (line for line in statements(cell.solution) if name in bound_names(line))
+                (code,) = (line for line in statements(cell.solution) if name in defined_names(line))
                 lines.append(ast.unparse(code) if self.rng.random() < self.skill else "")
                 own[name] = question.judge(Reading("missing"), own)
                 continue

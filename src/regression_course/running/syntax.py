@@ -5,21 +5,13 @@ import functools
 import re
 
 from regression_marking.cells import parse
+from regression_tutor.variables import defined_names
 
 _ASSIGNED = re.compile(
     r"^(?:(?:def|class)[ \t]+(\w+)|[ \t]{0,3}(\w[\w, \t]{0,200})[-+*/]?[=≈](?!=))", re.MULTILINE
 )
 # A loop or a condition, whose names are the notebook's, unlike a function's.
 _BLOCK = re.compile(r"^(?:for|while|if|elif|else|with|try|except)\b.*(?:\n(?![^ \t\n]).*)*", re.MULTILINE)
-
-
-def bound_names(statement: ast.stmt) -> list[str]:
-    """The names that a top-level assignment, `def` or `class` gives a value to."""
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        return [statement.name]
-    targets = statement.targets if isinstance(statement, ast.Assign) else []
-    nodes = [node for target in targets for node in ast.walk(target)]
-    return [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
 
 
 def statements(source: str) -> list[ast.stmt]:
@@ -32,7 +24,7 @@ def statements(source: str) -> list[ast.stmt]:
 
 @functools.lru_cache(maxsize=1024)
 def names_bound_in(source: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for statement in statements(source) for name in bound_names(statement)))
+    return tuple(dict.fromkeys(name for statement in statements(source) for name in defined_names(statement)))
 
 
 @functools.lru_cache(maxsize=4096)

@@ -2,12 +2,12 @@
 
 import ast
 import warnings
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from regression_language import N_, phrases
 
 from ..values import Doubt, Refused, decode, encode
+from ..variables import read_names
 from .arithmetic import bounded_power, is_no_answer, lacking
 from .commas import has_thousands_comma
 from .rewriting import HOOK
@@ -31,14 +31,6 @@ class _BoundedPowers(ast.NodeTransformer):
             return node
         function = ast.Attribute(ast.Name(HOOK, ast.Load()), bounded_power.__name__, ast.Load())
         return ast.Call(function, [node.left, node.right], [])
-
-
-def _used_names(node: ast.AST) -> Iterator[str]:
-    """The notebook's variables that an expression reads."""
-    nodes = list(ast.walk(node))
-    own = {part.arg for part in nodes if isinstance(part, ast.arg)}
-    own |= {part.id for part in nodes if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
-    return (part.id for part in nodes if isinstance(part, ast.Name) and part.id not in own)
 
 
 def _joiners(expression: ast.expr) -> set[type[ast.AST]]:
@@ -77,7 +69,7 @@ class TypedLine:
         return statement.value if isinstance(statement, ast.Assign) and len(statement.targets) == 1 else None
 
     def _run(self, expression: ast.expr) -> Any:
-        for name in _used_names(expression):
+        for name in read_names(expression):
             if is_no_answer(self.namespace.get(name)):
                 raise lacking(name)
         tree = ast.Expression(expression)

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from ..names import CHECKS
+from ..variables import bound_names, read_names
 from . import commas, words
 from .line import says_nothing
 from .rewriting import Rewriter, spoilt_names
 from .sentences import split_reason, words_in
-from .statements import bound_names, dedented, parsed
+from .statements import dedented, parsed
 from .tokens import bare, tokenize
 
 if TYPE_CHECKING:
@@ -120,19 +121,6 @@ def _texts(node: ast.AST) -> list[str]:
     return [each.value for each in constants if isinstance(each.value, str)]
 
 
-def _read_names(node: ast.AST) -> frozenset[str]:
-    nodes = list(ast.walk(node))
-    read = {each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)}
-    if isinstance(node, ast.FunctionDef):
-        read -= {each.arg for each in nodes if isinstance(each, ast.arg)}
-        read -= {name for statement in node.body for name in bound_names(statement)}
-    else:  # A loop reads its own variable, and not the earlier one of that name.
-        loops = (each.target for each in nodes if isinstance(each, ast.For | ast.comprehension))
-        read -= {name for target in loops for name in bound_names(target)}
-    updated = (each.target for each in nodes if isinstance(each, ast.AugAssign))
-    return frozenset(read | {each.id for each in updated if isinstance(each, ast.Name)})
-
-
 def _altered_names(node: ast.stmt) -> set[str]:
     """As by `row.append(2)` or `row[1] = 2`."""
     altered = set()
@@ -182,7 +170,7 @@ def _is_empty(function: ast.FunctionDef) -> bool:
 def _of_python(code: str, node: ast.stmt, forms: Mapping[str, "Form"]) -> Iterator[Passage]:
     if isinstance(node, ast.Import | ast.ImportFrom | ast.Pass):
         return
-    texts, uses = _texts(node), _read_names(node)
+    texts, uses = _texts(node), frozenset(read_names(node))
     if isinstance(node, ast.Expr) and _only_looks(node.value):
         yield Passage("look", code, uses=uses - _WAYS_TO_LOOK)
         yield from _prose(text for text in texts if text not in forms)

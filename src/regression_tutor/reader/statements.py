@@ -15,7 +15,6 @@ LONGEST_STATEMENT = 300  # Lines searched for the end of a bracket or a string, 
 MOST_ENDS_TRIED = 30
 
 _MAGIC = re.compile(r"^([ \t]*)(?:[\w, ]+=[ \t]*)?(?:%+[A-Za-z]|![^=]|\?+\w|[\w.]+\?+\s*$).*", re.MULTILINE)
-_OWN_SCOPE = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _CLAUSES = ("else", "elif", "except", "finally", *CLOSING)
 _CONTINUING = ("=", "≈", "→", "+", "-", "*", "/", ";", ",")
 
@@ -33,20 +32,6 @@ def parsed(code: str, mode: str = "exec") -> ast.AST | None:
             return ast.parse(code, mode=mode)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
-
-
-def bound_names(node: ast.AST) -> Iterator[str]:
-    """The notebook's variables that a statement sets."""
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        yield node.name
-    elif isinstance(node, ast.alias):
-        yield (node.asname or node.name).partition(".")[0]
-    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-        yield node.id
-    elif not isinstance(node, _OWN_SCOPE):
-        for child in ast.iter_child_nodes(node):
-            if not isinstance(child, ast.BinOp):  # A long sum is deep, and sets nothing.
-                yield from bound_names(child)
 
 
 def _body(code: str) -> list[ast.stmt] | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from regression_marking.question import inputs_of
+from regression_tutor.variables import needed_names
 
 from ...model.cells import AnswerCell, AnyCell, HandMarked, Provided, Task, TextCell
 from ...running.syntax import names_bound_in, statements
@@ -51,17 +52,7 @@ def _letters(version: Variant) -> dict[int, str]:
 
 
 def _names_read(code: str) -> set[str]:
-    """Less those that it defines itself, such as a function's arguments."""
-    read, own = set[str](), set[str]()
-    for statement in statements(code):
-        nodes = list(ast.walk(statement))
-        local = {node.arg for node in nodes if isinstance(node, ast.arg)}
-        names = [node for node in nodes if isinstance(node, ast.Name)]
-        stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-        local |= set() if isinstance(statement, ast.Assign) else stored
-        read |= {name.id for name in names if isinstance(name.ctx, ast.Load)} - own - local
-        own |= stored
-    return read
+    return needed_names(statements(code))
 
 
 def _in_templates(text: str) -> set[str]:

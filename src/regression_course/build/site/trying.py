@@ -52,7 +52,7 @@ def _absent_libraries(sources: list[str]) -> set[str]:
 
 def _run_provided(source: str, namespace: dict[str, Any], lost: set[str]) -> None:
     """A function seldom needs the statement's heavy libraries. The names that do need them go into `lost`."""
-    from regression_tutor.reader.statements import bound_names
+    from regression_tutor.variables import bound_names
 
     for statement in _statements(source):
         try:

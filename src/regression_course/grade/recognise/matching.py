@@ -6,11 +6,12 @@ from collections import defaultdict
 
 from regression_tutor.identifier import IDENTIFIERS
 from regression_tutor.reader.passages import comments_in
+from regression_tutor.variables import defined_names
 
 from ...model.cells import AnswerCell, AnyCell, Identity, Provided, WrittenAnswer
 from ...model.notebook import Notebook
 from ...running.steps import squeezed
-from ...running.syntax import assigned, bound_names, names_bound_in, statements
+from ...running.syntax import assigned, names_bound_in, statements
 from .notebook_file import SubmittedCell
 
 
@@ -67,7 +68,7 @@ def _new_statements(source: str, released: str) -> list[tuple[str, frozenset[str
     """Each as it was typed, with the names that it sets."""
     given = {ast.dump(statement) for statement in statements(released)}
     new = [statement for statement in ast.parse(source).body if ast.dump(statement) not in given]
-    return [(_typed(statement, source), frozenset(bound_names(statement))) for statement in new]
+    return [(_typed(statement, source), frozenset(defined_names(statement))) for statement in new]
 
 
 def added_code(source: str, known: AnyCell, earlier_lines: set[str], notebook: Notebook) -> str:

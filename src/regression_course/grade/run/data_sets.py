@@ -3,11 +3,13 @@
 import ast
 import re
 
+from regression_tutor.variables import defined_names
+
 from ...disk.files import NotebookJson
 from ...model.cells import Provided
 from ...model.notebook import Notebook
 from ...running.steps import squeezed
-from ...running.syntax import bound_names, only_displays, statements
+from ...running.syntax import only_displays, statements
 from ..recognise.inventory import FoundCopy
 
 
@@ -20,7 +22,7 @@ def _values(source: str) -> dict[str, list[object]]:
             if isinstance(node, ast.Constant | ast.USub)
         ]
         for statement in reversed(statements(source))
-        for name in bound_names(statement)
+        for name in defined_names(statement)
     }
 
 
