@@ -18,6 +18,7 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
+import warm_workers
 
 from regression_course import cli
 from regression_course.build.clearing import Clearing
@@ -52,6 +53,7 @@ def regcourse(folder, *arguments, expect=0):
         mock.patch.object(sys, "argv", ["regcourse", *map(str, arguments)]),
         # pytest fills the cores already. Commands that `run` starts still use them all.
         mock.patch("regression_course.model.cores.MOST_WORKERS", 1),
+        mock.patch("regression_course.grade.workers.CONTEXT", warm_workers.context()),
         contextlib.redirect_stdout(output),
         contextlib.redirect_stderr(output),
     ):

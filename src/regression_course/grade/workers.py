@@ -13,6 +13,9 @@ from ..model.errors import CourseError
 from . import worker
 from .figure_cache import FigureCache
 
+# Spawned, not forked: this process may be a Jupyter server, with threads and a token.
+CONTEXT = multiprocessing.get_context("spawn")
+
 
 @contextlib.contextmanager
 def _interrupts_held() -> Iterator[None]:
@@ -28,14 +31,12 @@ class Workers:
     """One worker starts at once, while the caller finds the jobs. Others start if they are needed."""
 
     def __init__(self, setup: worker.Setup) -> None:
-        # Spawned, not forked: this process may be a Jupyter server, with threads and a token.
-        context = multiprocessing.get_context("spawn")
         # Through a pipe, it would hold this process until the worker reads it, and for ever if that dies.
-        shared = context.RawArray("c", len(pickled := pickle.dumps(setup)))
+        shared = CONTEXT.RawArray("c", len(pickled := pickle.dumps(setup)))
         shared[:] = pickled
         self._size = worker_count()
-        theirs, self._lifeline = context.Pipe(duplex=False)
-        self._executor = ProcessPoolExecutor(self._size, context, worker.start, (shared, theirs))
+        theirs, self._lifeline = CONTEXT.Pipe(duplex=False)
+        self._executor = ProcessPoolExecutor(self._size, CONTEXT, worker.start, (shared, theirs))
 
     def __enter__(self) -> "Workers":
         with _interrupts_held():
