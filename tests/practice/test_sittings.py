@@ -21,6 +21,11 @@ rmse = root_mean_squared_error(y_test, y_pred)
 r2 = r2_score(y_test, y_pred)"""
 ON_SERIES = """def calculer_rmse(vrai, predit):
     return np.sqrt(np.mean((vrai.to_numpy() - predit.flatten()) ** 2))"""
+BY_DEGREE = """rmse_train = {}
+for degre in degres:
+    modele = make_pipeline(StandardScaler(), PolynomialFeatures(degre), LinearRegression())
+    predictions = modele.fit(X_train[trois], y_train).predict(X_train[trois])
+    rmse_train[degre] = root_mean_squared_error(y_train, predictions)"""
 # Each picture is drawn anew, and its digest printed.
 SLIDER = """import hashlib, ipywidgets.widgets.widget as _widgets, regression_tutor.canvas as _canvas
 _canvas._pictures.clear()
@@ -55,6 +60,12 @@ def sitting(run, opened, said):
     hear("found", MEASURES, "bilan()")
     hear("series", ON_SERIES, 'verifier("calculer_rmse")')
 
+    opened("tp", "tp2")
+    hear("weights", "w = np.zeros(4)\nrmse_brut = ...\nindice()")
+
+    opened("tp", "tp3")
+    hear("by degree", BY_DEGREE, 'verifier("rmse_train")')
+
     copy = opened("cours", "c1")
     figure = next(cell["source"] for cell in copy.cells if "with_sliders(" in cell["source"])
     hear("slider", SLIDER)
@@ -67,7 +78,7 @@ def sitting(run, opened, said):
 def course(tmp_path_factory):
     course = tmp_path_factory.mktemp("sittings")
     shutil.copy(ROOT / "nbgrader_config.py", course)
-    for path in map(source_of, ("ex3", "ex4", "tp1", "c1")):
+    for path in map(source_of, ("ex3", "ex4", "tp1", "tp2", "tp3", "c1")):
         (course / "source" / path.parent.name).mkdir(parents=True, exist_ok=True)
         shutil.copy(path, course / "source" / path.parent.name)
     draw = pool.draw
@@ -137,6 +148,7 @@ def test_a_solution_on_other_numbers_is_asked_for_anew(said):
 
 def test_a_working_variable_is_no_answer(said):
     assert all(text.startswith("resume : Indice") for text in said["working"])
+    assert all(text.startswith("rmse_brut : Indice") for text in said["weights"])
     assert all("Corrigé de `resume`" in text and "retravailler**" not in text for text in said["scratch"])
 
 
@@ -146,8 +158,8 @@ def test_a_solution_demotes_no_other_answer(said):
         assert re.search(r"Acquis\*\* : .*`mae`, `rmse`.*\n- \*\*Réussi avec le corrigé\*\* : `r2`\n", text)
 
 
-def test_a_set_of_indices_and_a_function_of_a_series_are_right(said):
-    assert all(text.endswith(": Juste.") for text in said["set"] + said["series"])
+def test_a_set_of_indices_a_dict_by_degree_and_a_function_of_a_series_are_right(said):
+    assert all(text.endswith(": Juste.") for text in said["set"] + said["by degree"] + said["series"])
 
 
 def test_a_figure_keeps_its_data_and_the_student_their_variables(said):

@@ -3,6 +3,7 @@
 fixtures/version1.zip is a course folder that commit cb33aee made for simulated students, with what it
 exported. It holds marks and comments by hand, a decision, a mark set aside and a late penalty.
 fixtures/version2.zip is one that cbd7cbd made. It also holds rulings, ticks, extra credit and settled copies.
+fixtures/handouts2.zip has the notebooks that cbd7cbd handed out, with its own solutions written in.
 """
 
 import json
@@ -15,7 +16,7 @@ import numpy as np
 import pytest
 from by_hand import ANSWERS
 from desk_class import page_of, words
-from support import ROOT, Copy, contents, exported, hand_in, read_csv, regcourse
+from support import ROOT, Copy, automatic, contents, copied, exported, hand_in, read_csv, regcourse
 
 from regression_tutor.personal import draw_number
 
@@ -133,6 +134,16 @@ def test_version_2_opens_whole_and_only_force_marks_it_again(second):
         "",
         "",
     ]
+
+
+@pytest.mark.parametrize(("assignment", "points"), [("seance5", 52), ("mais", 52), ("tp", 36)])
+def test_right_work_on_a_handout_of_version_2_earns_full_marks(built, tmp_path, assignment, points):
+    course = copied(built, tmp_path)
+    with zipfile.ZipFile(ROOT / "tests" / "fixtures" / "handouts2.zip") as archive:
+        names = [name for name in archive.namelist() if name.startswith(f"{assignment}/")]
+        hand_in(course, "awa", {name.split("/")[1]: archive.read(name) for name in names}, assignment)
+    regcourse(course, "grade", assignment)
+    assert automatic(exported(course, assignment)["awa"]) == points
 
 
 def test_a_ruling_of_version_2_outlasts_another_notebook_handed_in(second):
