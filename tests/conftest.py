@@ -10,16 +10,19 @@ STARTS_PROCESSES = (
     "build",
     "grade",
     "model",
+    "exam",
+    "pages",
     "plugins",
     "review",
     "running",
     "sandbox",
     "store",
 )
-# These modules start first, so that no worker is left alone with one at the end.
+# These groups start first, so that no worker is left alone with one at the end.
 LONGEST = (
     "test_personal",
-    "test_jupyterlab",
+    "content",
+    "test_pages",
     "test_plain_tests",
     "test_nbgrader",
     "test_page",
@@ -30,6 +33,7 @@ LONGEST = (
     "test_regrading",
     "test_formats",
     "test_evening",
+    "test_jupyterlab",
 )
 
 
@@ -72,10 +76,17 @@ def usual_languages():
     language.students.usual_language, language.staff.usual_language = language.UNLESS_SET, language.ORIGINAL
 
 
+def _group(item):
+    """One worker runs a whole group. The tests of the content share their rehearsals of every notebook."""
+    return "content" if item.path.parent.name == "content" else item.path.stem
+
+
+@pytest.hookimpl(tryfirst=True)  # Before xdist reads the groups.
 def pytest_collection_modifyitems(items):
     """A test of the course's machinery, or one that uses a built course, starts students' processes."""
     for item in items:
+        item.add_marker(pytest.mark.xdist_group(_group(item)))
         needs_a_course = {"built", "small", "solved"} & set(getattr(item, "fixturenames", ()))
         if needs_a_course or item.path.parent.name in STARTS_PROCESSES:
             item.add_marker(pytest.mark.slow)
-    items.sort(key=lambda item: LONGEST.index(item.path.stem) if item.path.stem in LONGEST else len(LONGEST))
+    items.sort(key=lambda item: LONGEST.index(_group(item)) if _group(item) in LONGEST else len(LONGEST))
