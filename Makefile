@@ -8,7 +8,7 @@ PYODIDE := $(VENV)/pyodide
 WORKERS ?= $(shell echo $$(($$(getconf _NPROCESSORS_ONLN) + 1)))
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo practice lint quick test thorough bench hub refresh pins
+.PHONY: demo practice lint quick test thorough bench hub refresh messages pins
 
 demo: $(INSTALLED)
 	$(BIN)/regcourse demo --replace
@@ -46,6 +46,15 @@ refresh: $(INSTALLED)
 	$(BIN)/jupyter nbconvert --execute --inplace --log-level WARN --coalesce-streams \
 		--ExecutePreprocessor.record_timing=False --ExecutePreprocessor.store_widget_state=False source/*/*.ipynb
 	$(BIN)/regcourse build
+
+# After adding or rewording a message, or editing a catalogue. A new language starts as a copy of fr.po.
+messages: $(INSTALLED)
+	$(BIN)/pybabel -q extract -F pyproject.toml --add-location=file --sort-by-file --project=regression-course \
+		--version="" -o $(VENV)/messages.pot src
+	for po in src/regression_language/locale/*.po; do \
+		$(BIN)/pybabel -q update --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date --width 110 \
+			-i $(VENV)/messages.pot -l $$(basename $$po .po) -o $$po && \
+		$(BIN)/pybabel -q compile -i $$po -o $${po%.po}.mo || exit 1; done
 
 # Needs uv. jsonschema does without rfc3987-syntax and its parser, which add over a second to each start of Jupyter or nbgrader.
 pins:

@@ -18,18 +18,15 @@ Result = TypeVar("Result")
 
 
 def languages() -> list[str]:
-    return sorted({ORIGINAL, *(path.name.split(".")[0] for path in CATALOGUES.glob("*.mo"))})
+    return sorted({ORIGINAL, *(path.stem for path in CATALOGUES.glob("*.mo"))})
 
 
 @functools.cache
 def catalogue(language: str) -> gettext.NullTranslations:
-    parts: list[gettext.NullTranslations] = []
-    for path in sorted(CATALOGUES.glob(f"{language}.*mo")):
-        with path.open("rb") as compiled:
-            parts.append(gettext.GNUTranslations(compiled))
-    for part in parts[1:]:
-        parts[0].add_fallback(part)
-    return parts[0] if parts else gettext.NullTranslations()
+    if not (path := CATALOGUES / f"{language}.mo").is_file():
+        return gettext.NullTranslations()
+    with path.open("rb") as compiled:
+        return gettext.GNUTranslations(compiled)
 
 
 class Audience:

@@ -27,11 +27,10 @@ def write_catalogues(folder):
     """Returns the environment under which a server reads them."""
     shutil.copytree(regression_language.CATALOGUES, folder)
     catalogue = Catalog(PSEUDO, fuzzy=False)
-    for path in folder.glob("fr*.po"):
-        with path.open("rb") as file:
-            for message in filter(lambda each: each.id, pofile.read_po(file)):
-                wide = tuple(map(widened, message.id)) if message.pluralizable else widened(message.id)
-                catalogue.add(message.id, wide, context=message.context)
+    with (folder / "fr.po").open("rb") as file:
+        for message in filter(lambda each: each.id, pofile.read_po(file)):
+            wide = tuple(map(widened, message.id)) if message.pluralizable else widened(message.id)
+            catalogue.add(message.id, wide, context=message.context)
     with (folder / f"{PSEUDO}.mo").open("wb") as file:
         mofile.write_mo(file, catalogue)
     (folder / "sitecustomize.py").write_text(

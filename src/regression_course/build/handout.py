@@ -33,7 +33,7 @@ def common_files(packages: Iterable[str]) -> dict[str, bytes]:
     found = guide.files()
     for package in packages:
         folder = Path(str(importlib.resources.files(package)))
-        catalogues = folder.glob(f"{CATALOGUES.name}/{students.language}.*mo")
+        catalogues = folder.glob(f"{CATALOGUES.name}/{students.language}.mo")
         for module in sorted([*folder.rglob("*.py"), *catalogues]):
             found[module.relative_to(folder.parent).as_posix()] = module.read_bytes()
     return found | {f"regression_language/{LANGUAGE_FILE}": students.language.encode()}

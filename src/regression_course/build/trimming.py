@@ -42,13 +42,11 @@ def _constants(source: bytes) -> frozenset[object]:
     return frozenset(node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant))
 
 
-def _catalogue(compiled: list[bytes], used: set[object]) -> bytes:
-    catalogues = [read_mo(io.BytesIO(each)) for each in compiled]
+def _catalogue(compiled: bytes, used: set[object]) -> bytes:
+    catalogue = read_mo(io.BytesIO(compiled))
     kept = Catalog(creation_date=_UNDATED, revision_date=_UNDATED, fuzzy=False)
-    kept.mime_headers = [
-        each for each in catalogues[0].mime_headers if each[0] in ("Language", "Plural-Forms")
-    ]
-    for message in (message for catalogue in catalogues for message in catalogue if message.id):
+    kept.mime_headers = [each for each in catalogue.mime_headers if each[0] in ("Language", "Plural-Forms")]
+    for message in (message for message in catalogue if message.id):
         if (message.id if isinstance(message.id, str) else message.id[0]) in used:
             kept[message.id] = message
     write_mo(written := io.BytesIO(), kept)
@@ -57,13 +55,10 @@ def _catalogue(compiled: list[bytes], used: set[object]) -> bytes:
 
 def trimmed(packages: Mapping[str, bytes]) -> dict[str, bytes]:
     """The catalogue keeps the messages that stand in the modules. The teacher's helpers stay as they are."""
-    kept = {name: content for name, content in packages.items() if not name.endswith(".mo")}
-    used: set[object] = set()
+    kept, used = dict(packages), set[object]()
     for path in map(PurePosixPath, packages):
         if path.suffix == ".py" and path.parts[0] in FOR_LESSONS:
             used |= _constants(kept[str(path)])
             if path.name not in _WITH_HELP:
                 kept[str(path)] = _bare(kept[str(path)])
-    if names := sorted(packages.keys() - kept.keys()):
-        kept[names[0]] = _catalogue([packages[name] for name in names], used)
-    return kept
+    return kept | {name: _catalogue(kept[name], used) for name in kept if name.endswith(".mo")}

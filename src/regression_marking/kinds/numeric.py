@@ -280,7 +280,7 @@ class PercentKind(NumberKind):
             return Verdict(
                 "doubtful",
                 0,
-                phrases.gettext("The % sign seems to be missing: write 12% or 0.12, but not 12."),
+                phrases.gettext("The percent sign seems to be missing: write 0.12 or 12%, but not 12."),
             )
         return verdict
 

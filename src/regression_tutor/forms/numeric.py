@@ -147,4 +147,4 @@ class Percent(Number):
         return phrases.gettext("{number}%", number=written(100 * value, self.decimals))
 
     def prompt(self) -> str:
-        return phrases.gettext("a percentage with the % sign, or a proportion")
+        return phrases.gettext("a percentage with its sign (%), or a proportion")

@@ -124,7 +124,7 @@ def test_a_notebook_may_reach_our_packages_through_the_teachers_module():
 def test_the_same_sources_give_the_same_small_cell(small, course):
     regcourse(course, "build")
     assert ex4(course).cell(TOOLBOX) == ex4(small).cell(TOOLBOX)
-    assert len(ex4(course).cell(TOOLBOX)["source"]) < 90_000
+    assert len(ex4(course).cell(TOOLBOX)["source"]) < 80_000
 
 
 def test_every_folded_cell_is_folded_on_colab_too(small):
