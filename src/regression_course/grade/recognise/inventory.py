@@ -127,7 +127,7 @@ class Recogniser:
         for notebook in notebooks:
             personal = notebook.pool and (self.master.personal or any(cell.is_personal() for cell in cells))
             repaired = repair(cells, notebook.personal_edition() if personal else notebook)
-            if entry.name != f"{notebook.name}.ipynb":
+            if entry.parts[-1] != f"{notebook.name}.ipynb":  # Students zip a folder, as the pages do.
                 repaired.notes.insert(0, notice("recognised_in", entry.name))
             repaired.shares_its_file = len(notebooks) > 1
             copies.setdefault(notebook.name, []).append(FoundCopy(entry.name, cells, repaired))

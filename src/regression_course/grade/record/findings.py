@@ -157,7 +157,7 @@ def conclude(run: Run, referred: list[OpenPart], notes: list[Notice]) -> Graded:
             cells.append(cell.as_json(cell.source, outputs))
         if position in run.ran and (incident := run.ran[position].incident):
             record.notes.append(notice(incident, cells[-1]["id"]))
-    record.notes += run.process.incidents
+    record.notes += dict.fromkeys(run.process.incidents)
     for part in referred:
         recorder.referral(part)
     record.problems = list(dict.fromkeys(run.problems))
