@@ -73,7 +73,11 @@ def test_the_visible_check_says_nothing_of_the_value(solved):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(path, marks=pytest.mark.thorough if rank % 3 else ()) for rank, path in enumerate(SOURCES)],
+    ids=lambda path: path.stem,
+)
 def test_figures_keep_nothing_of_the_copy_before(path, monkeypatch):
     def pictures(solved):
         shown = rehearser(path.parent.name).rehearse(prepared(path)[0].notebook, solved, draws=True).outputs

@@ -51,9 +51,12 @@ def test_a_lesson_can_be_read_before_it_is_run(built, path):
         assert ("printed" in shown) == ("print(" in cell["source"]), cell["id"]
 
 
-def test_each_lesson_runs_alone_and_its_solutions_are_right(built, tmp_path):
+@pytest.mark.parametrize(
+    "lessons", [LESSONS[::4], pytest.param(LESSONS, marks=pytest.mark.thorough)], ids=["three", "all"]
+)
+def test_a_lesson_runs_alone_and_its_solutions_are_right(built, tmp_path, lessons):
     with bare_kernel(tmp_path) as alone:
-        for path in LESSONS:
+        for path in lessons:
             count = len(prepared(path)[0].notebook.labels)
             assert f"Réponses acquises : {count} sur {count}" in alone(
                 solved(built / "release" / "cours.zip", path)
@@ -84,7 +87,7 @@ def test_prose_follows_the_data_and_building_needs_no_gradebook(one_lesson, tmp_
 @pytest.mark.parametrize(
     ("cell", "old", "new", "words"),
     [
-        ("gradient", "<<eta>>", "<<etapes[1]>>", "cell gradient: a <<value>> in it fails"),
+        ("gradient", "<<eta>>", "<<etapes[1]>>", "cell gradient: <<etapes[1]>> fails"),
         ("q1-test", "regression_marking", "regression_helpers", "go out without 'regression_helpers'"),
     ],
 )

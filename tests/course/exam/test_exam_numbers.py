@@ -61,7 +61,7 @@ def test_the_same_exam_in_next_years_folder_has_other_numbers(tmp_path):
     for folder in (tmp_path / "2027", tmp_path / "2028"):
         folder.mkdir()
         course = course_of(folder, "ex3", mars=EXAM.format("ex3"))
-        set_rule(course, 200)
+        set_rule(course, 50_000)
         regcourse(course, "exam", "mars", "--versions", 4)
         years.append(of_exam(course, "mars"))
     assert years[0] != years[1]

@@ -1,15 +1,18 @@
 """The personal edition: one handout, and each student's own numbers."""
 
+import functools
 import itertools
 import json
 import random
 import re
+from unittest import mock
 
 import numpy as np
 import pytest
 from leaks import assert_no_leak
 from support import Copy, automatic, contents, copied, exported, hand_in, regcourse, rehearser, source_of
 
+from regression_course.build import pool
 from regression_course.demo import classroom, downloads
 from regression_course.demo.students import Simulated
 from regression_course.model.course import Course
@@ -21,10 +24,17 @@ HONEST = 12
 CHEATS = ("copier", "borrower", "anonymous")
 
 
+@pytest.fixture(scope="module", params=[30, pytest.param(pool.POOL_SIZE, marks=pytest.mark.thorough)])
+def size(request):
+    """How many data sets each exercise draws. Checking each is most of a build."""
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def personal(built, tmp_path_factory):
+def personal(built, tmp_path_factory, size):
     course = copied(built, tmp_path_factory.mktemp("personal"))
-    regcourse(course, "build", "seance5", "--personal")
+    with mock.patch.object(pool, "draw", functools.partial(pool.draw, size=size)):
+        regcourse(course, "build", "seance5", "--personal")
     return course
 
 
@@ -86,13 +96,13 @@ def test_other_numbers_need_attention_with_both_marks_shown(personal, marks):
         assert own < other == 9
 
 
-def test_the_handout_holds_data_only(personal, master):
+def test_the_handout_holds_data_only(personal, master, size):
     handout = contents(personal / "release" / "seance5")
     assert_no_leak(personal, "seance5", handout)
     for notebook in master.notebooks:
-        pool = json.loads(handout[f"donnees/{notebook.name}.json"])
-        assert len({json.dumps(data) for data in pool}) > 100
-        assert not {name for data in pool for name in data} & set(notebook.labels)
+        data_sets = json.loads(handout[f"donnees/{notebook.name}.json"])
+        assert len({json.dumps(data) for data in data_sets}) == 1 + size
+        assert not {name for data in data_sets for name in data} & set(notebook.labels)
 
 
 def test_a_student_sees_the_numbers_that_the_grader_uses(personal, master, tmp_path):
