@@ -12,7 +12,7 @@ from .statement import NUMBERED, notebook_address
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedPage:
     """One notebook of the site."""
 
     folder: SiteFolder
@@ -37,13 +37,13 @@ class Listed:
 
 @dataclass
 class StudyStep:
-    lesson: Listed | None  # None for the exercises that name no lesson
-    exercises: list[Listed] = field(default_factory=list)
+    lesson: ListedPage | None  # None for the exercises that name no lesson
+    exercises: list[ListedPage] = field(default_factory=list)
 
 
-def entries(site: Path, folder: SiteFolder) -> list[Listed]:
+def entries(site: Path, folder: SiteFolder) -> list[ListedPage]:
     return [
-        Listed(folder, path, title, (site / PurePosixPath(path).with_suffix(".html")).is_file())
+        ListedPage(folder, path, title, (site / PurePosixPath(path).with_suffix(".html")).is_file())
         for path, title in folder.titles.items()
     ]
 

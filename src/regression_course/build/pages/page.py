@@ -75,7 +75,7 @@ def _data_digest(notebook: Notebook) -> str:
     return files.digest(sources)[:NAME_LENGTH]
 
 
-class _PageWriter:
+class _ContentWriter:
     def __init__(self, edition: Edition, source: Source, sheet: Rehearsal, rehearser: Rehearser) -> None:
         self.edition, self.source, self.rehearser = edition, source, rehearser
         store = PictureStore(rehearser.course, rehearser.folder.name)
@@ -136,7 +136,7 @@ def page_of(
     notebook = source.notebook
     if (edition.is_graded or edition.is_practice) and not _is_worked_by_hand(notebook):
         return None
-    writer = _PageWriter(edition, source, sheet, rehearser)
+    writer = _ContentWriter(edition, source, sheet, rehearser)
     blocks = writer.blocks(notebook, is_sheet=True)
     versions = [writer.version(blocks, notebook.with_data(data), None) for data in personal[1:]]
     drawn = pool.draw(source, rehearser, sheet, "practice", NEW_NUMBERS) if edition.is_practice else []
