@@ -16,8 +16,8 @@ import nbformat
 from dateutil.parser import isoparse
 from nbclient import NotebookClient
 
-from regression_course.build import scaffold
-from regression_course.build.practice import build_practice
+from regression_course.editions import scaffold
+from regression_course.editions.practice import build_practice
 from regression_course.model.course import Course
 from regression_course.model.master import read_source
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import psutil
 
-from regression_course.build import scaffold
-from regression_course.build.release import build
 from regression_course.cli.common import NEEDS_ATTENTION
 from regression_course.demo import classroom, downloads
+from regression_course.editions import scaffold
+from regression_course.editions.release import build
 from regression_course.model.course import Course
 from regression_course.model.settings import CONFIG_FILE
 

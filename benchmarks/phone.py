@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from regression_course.build import scaffold
+from regression_course.editions import scaffold
 from tests.shared import local_pyodide
 
 from .measuring import timed

@@ -7,7 +7,7 @@ import regression_language as language
 
 STARTS_PROCESSES = (
     "course",
-    "build",
+    "editions",
     "grade",
     "model",
     "exam",

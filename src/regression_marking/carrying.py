@@ -12,7 +12,7 @@ from regression_language import phrases
 from regression_tutor.forms import Reading
 from regression_tutor.values import Refused
 
-from .question import Earlier, Effort, Marked, Question, Rule, Verdict, inputs_of
+from .question import Earlier, Effort, JudgedAnswer, Question, Rule, Verdict, inputs_of
 from .tolerance import FLOAT_NOISE
 
 MOST_VERSIONS = 8  # Of one answer. Each more is one more value that could earn a later mark by luck.
@@ -36,7 +36,7 @@ class Consequence(NamedTuple):
 
 def _as_if_given(question: Question, value: Any) -> list[Any]:
     """What a student who had found this value might go on with."""
-    return question.kind.worked_on(Marked(question, Reading("recorded", value), Verdict("right", 1)))
+    return question.kind.worked_on(JudgedAnswer(question, Reading("recorded", value), Verdict("right", 1)))
 
 
 def _implied(name: str, earlier: Earlier, reach: float) -> Iterator[_Version]:

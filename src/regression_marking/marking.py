@@ -12,7 +12,7 @@ from regression_tutor.text import fill, french
 from regression_tutor.values import Refused
 
 from .kinds import kind_of
-from .question import HEADLINES, Marked, Question, Rule, headline
+from .question import HEADLINES, JudgedAnswer, Question, Rule, headline
 from .tolerance import ZeroWouldPass
 
 CASES_PER_FUNCTION = 6  # Enough that a faulty function does not pass by luck.
@@ -23,7 +23,7 @@ _DATA = int | float | np.ndarray
 class Score:
     """A test cell's result: a plain float for nbgrader, words for whoever reads the copy."""
 
-    answers: list[Marked]
+    answers: list[JudgedAnswer]
 
     def __float__(self) -> float:
         return round(float(sum(marked.points for marked in self.answers)), 4)

@@ -18,7 +18,7 @@ Status = Literal[
 ]
 FormT = TypeVar("FormT", bound=Form)
 Rule = Callable[..., Any]
-Earlier = Mapping[str, "Marked"]  # The answers marked so far, by name.
+Earlier = Mapping[str, "JudgedAnswer"]  # The answers marked so far, by name.
 
 # By status: a message to translate when it is shown, and a colour.
 HEADLINES: dict[str, tuple[str, str]] = {
@@ -82,7 +82,7 @@ class BaseKind(Generic[FormT]):
     def slips(self, question: "Question", earlier: Earlier) -> Iterator[tuple[Any, str]]:
         raise NotImplementedError
 
-    def worked_on(self, marked: "Marked") -> list[Any]:
+    def worked_on(self, marked: "JudgedAnswer") -> list[Any]:
         """What the student may have gone on with, if not the right value."""
         return [marked.reading.value]
 
@@ -90,7 +90,7 @@ class BaseKind(Generic[FormT]):
         """Whether a wrong value takes no work at all."""
         return False
 
-    def effort(self, marked: "Marked") -> Effort:
+    def effort(self, marked: "JudgedAnswer") -> Effort:
         """What a value that is not right shows."""
         return Effort.UNSURE if marked.verdict.status == "unsupported" else Effort.WORK
 
@@ -98,7 +98,7 @@ class BaseKind(Generic[FormT]):
         """Whether what is not of the right form holds nothing of the right answer either."""
         return False
 
-    def near_miss(self, marked: "Marked", shows_working: bool) -> str:
+    def near_miss(self, marked: "JudgedAnswer", shows_working: bool) -> str:
         """Why a wrong value may deserve marks all the same: "near", "reversed" or "percentage"."""
         return ""
 
@@ -173,7 +173,7 @@ class Question:
         """What a wrong value is told when no slip explains it."""
         return self.hints[0] if self.hints else phrases.gettext("Check your method.")
 
-    def judge(self, reading: Reading, earlier: Earlier) -> "Marked":
+    def judge(self, reading: Reading, earlier: Earlier) -> "JudgedAnswer":
         # A test that is run again finds later answers there too.
         earlier = dict(itertools.takewhile(lambda pair: pair[0] != self.name, earlier.items()))
         if reading.state == "missing":
@@ -185,7 +185,7 @@ class Question:
         else:
             with np.errstate(all="ignore"):  # A warning in a test cell would make plain nbgrader give zero.
                 verdict = self._verdict(reading.value, earlier)
-        return Marked(self, reading, verdict, earlier)
+        return JudgedAnswer(self, reading, verdict, earlier)
 
     def _verdict(self, value: Any, earlier: Earlier) -> "Verdict":
         verdict: Verdict = self.kind.judge(self, value, earlier)
@@ -209,7 +209,7 @@ class Question:
                 return Verdict("unsupported", verdict.share, phrases.gettext(_UNSUPPORTED))
         return verdict
 
-    def judge_sample(self, value: Any, earlier: Earlier) -> "Marked":
+    def judge_sample(self, value: Any, earlier: Earlier) -> "JudgedAnswer":
         """What becomes of a student who means this value."""
         return self.judge(self.kind.sample(value), earlier)
 
@@ -223,7 +223,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Marked:
+class JudgedAnswer:
     question: Question
     reading: Reading
     verdict: Verdict

@@ -11,7 +11,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from regression_language import N_, students
 from regression_marking import question
 from regression_marking.cells import execute
-from regression_marking.question import HEADLINES, Marked
+from regression_marking.question import HEADLINES, JudgedAnswer
 from regression_tutor.checking import IncompleteAnswer
 from regression_tutor.display import labelled, notice, publish_markdown
 from regression_tutor.session import current
@@ -60,7 +60,7 @@ def _publish_notices(lines: list[tuple[str, str, str, str]]) -> None:
     current().publish({"text/html": "".join(notice(*line) for line in lines), "text/plain": text})
 
 
-def verdict_words(marked: Marked) -> tuple[str, str]:
+def verdict_words(marked: JudgedAnswer) -> tuple[str, str]:
     """A headline, and the detail."""
     status = marked.verdict.status
     own = _OWN_HEADLINES.get(status)

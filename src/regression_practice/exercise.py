@@ -12,7 +12,7 @@ from IPython.utils.capture import capture_output
 
 from regression_language import phrases
 from regression_marking.cells import execute, parse
-from regression_marking.question import Marked, Question
+from regression_marking.question import JudgedAnswer, Question
 from regression_tutor.forms import Reading
 from regression_tutor.forms.base import is_blank
 from regression_tutor.session import Session, current, using
@@ -134,9 +134,9 @@ class Exercise:
             self._saved.write_text(str(self.number))
         self._start_afresh()
 
-    def mark(self, names: tuple[str, ...]) -> dict[str, Marked]:
+    def mark(self, names: tuple[str, ...]) -> dict[str, JudgedAnswer]:
         """These answers, and the ones before them, from which they may follow."""
-        marked: dict[str, Marked] = {}
+        marked: dict[str, JudgedAnswer] = {}
         for name, question in self.questions.items():
             if set(names) <= set(marked):
                 break
@@ -182,10 +182,10 @@ class Exercise:
         self.progress.save(self.record)
         return solution
 
-    def levels(self, marked: dict[str, Marked]) -> dict[str, str]:
+    def levels(self, marked: dict[str, JudgedAnswer]) -> dict[str, str]:
         """An answer that follows from a rounded one is mastered. One that needs a mistake is not."""
         levels: dict[str, str] = {}
-        sound: dict[str, Marked] = {}
+        sound: dict[str, JudgedAnswer] = {}
         for name, answer in marked.items():
             status = answer.verdict.status
             if status not in EARNED:
@@ -202,5 +202,5 @@ class Exercise:
         return levels
 
     @staticmethod
-    def _stands(answer: Marked, earlier: dict[str, Marked]) -> bool:
+    def _stands(answer: JudgedAnswer, earlier: dict[str, JudgedAnswer]) -> bool:
         return answer.question.judge(answer.reading, earlier).verdict.status in EARNED

@@ -25,7 +25,7 @@ DIGITS_THAT_SHOW = 6  # Values that agree that far are the same to a fraction of
 # By what was drawn. Many students give the same answers, and so get the same figure.
 _pictures: dict[Hashable, bytes] = {}
 # A grader sets this. Given what is drawn and how to draw it, it may find the picture from an earlier run.
-shelf: Callable[[str, Callable[[], bytes]], bytes] | None = None
+picture_cache: Callable[[str, Callable[[], bytes]], bytes] | None = None
 
 
 class Medium(Hashable, Protocol):
@@ -158,7 +158,9 @@ class Drawing:
             # A name says what is drawn only for our own functions: a notebook's may read its variables.
             is_ours = self._draw.__module__ == f"{__package__}.figures" and not other
             _pictures[key] = (
-                shelf(f"{self._draw.__name__} {key[1]}", render) if shelf and is_ours else render()
+                picture_cache(f"{self._draw.__name__} {key[1]}", render)
+                if picture_cache and is_ours
+                else render()
             )
         return _pictures[key]
 

@@ -8,9 +8,9 @@ from regression_language import students
 from .display import labelled, notice
 from .forms import Reading
 from .personal import identifier_has_changed, identifier_name
+from .saved_checks import saved_check
 from .session import Session, current
 from .unread import blank_written_answers, unread_passages
-from .witness import saved_check
 
 GREY, AMBER, BLUE = "#9e9e9e", "#e08a00", "#1f6fb2"
 LONGEST_QUOTE, MOST_QUOTES = 70, 5

@@ -11,9 +11,9 @@ from answering import marked_with
 from by_hand import ANSWERS
 from support import ROOT, Copy, automatic, copied, exported, graded_copies, hand_in, regcourse
 
-from regression_course.build.clearing import Clearing
-from regression_course.build.prepare import prepare
-from regression_course.build.rehearsal import rehearsing
+from regression_course.editions.clearing import Clearing
+from regression_course.editions.prepare import prepare
+from regression_course.editions.rehearsal import rehearsing
 from regression_course.model.course import Course
 from regression_course.model.master import Master
 

@@ -8,7 +8,7 @@ import pytest
 from answering import Kernel
 from support import ROOT, Copy, regcourse, source_of
 
-from regression_course.build import pool
+from regression_course.editions import pool
 from regression_language import students
 
 pytestmark = pytest.mark.slow

@@ -7,7 +7,7 @@ import pytest
 from alone import bare_kernel, solved, taken_from
 from support import EACH_ASSIGNMENT, SOURCES, prepared, regcourse, source_of
 
-from regression_course.build import pool
+from regression_course.editions import pool
 from regression_course.model.cells import AnswerCell
 
 

@@ -10,7 +10,7 @@ from alone import taken_from
 from nbclient import NotebookClient
 from support import ROOT, regcourse, run, source_of
 
-from regression_course.build import pool
+from regression_course.editions import pool
 
 pytestmark = pytest.mark.slow
 

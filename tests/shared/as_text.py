@@ -7,7 +7,7 @@ from unittest import mock
 import nbformat
 from support import ROOT, regcourse
 
-from regression_course.build import pool
+from regression_course.editions import pool
 
 GUIDES_EXERCISE = re.search(
     r"(?s)````markdown\n(.*?)````", (ROOT / "docs" / "teacher.md").read_text("utf-8")

@@ -10,7 +10,7 @@ from alone import opened_out
 from nbgrader.utils import compute_checksum
 from support import prepared
 
-from regression_course.build.pages import markup
+from regression_course.editions.pages import markup
 from regression_course.model.cells import AnswerCell
 from regression_tutor.text import french
 

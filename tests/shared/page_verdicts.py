@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 from support import prepared
 
-from regression_course.build.pages.answers import work_in
-from regression_course.build.pages.tables import tables
-from regression_course.build.quiz.marking import rounding_at_each_step
+from regression_course.editions.pages.answers import work_in
+from regression_course.editions.pages.tables import tables
+from regression_course.editions.quiz.marking import rounding_at_each_step
 from regression_marking.kinds import kind_of
 
 LOOK_UP = """async ([answers, tables, cases]) => {

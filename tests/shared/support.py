@@ -21,9 +21,9 @@ import pytest
 import warm_workers
 
 from regression_course import cli
-from regression_course.build.clearing import Clearing
-from regression_course.build.prepare import prepare
-from regression_course.build.rehearsal import rehearsing
+from regression_course.editions.clearing import Clearing
+from regression_course.editions.prepare import prepare
+from regression_course.editions.rehearsal import rehearsing
 from regression_course.model.course import Course, by_number
 from regression_course.model.master import Master
 from regression_course.store.final.standing import standings

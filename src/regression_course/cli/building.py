@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..build.unchanged import LastBuild
+from ..editions.unchanged import LastBuild
 from ..model.course import Course
 from ..model.master import holds_lessons
 from .common import say, shown
@@ -11,7 +11,7 @@ from .common import say, shown
 def build_practice(course: Course, name: str, unconfined: bool) -> Path:
     last = LastBuild(course, course.root / "practice" / name, unconfined)
     if last.still_true() is None:
-        from ..build import practice
+        from ..editions import practice
 
         practice.build_practice(course, name, unconfined)
         last.keep([])
@@ -24,7 +24,7 @@ def _build_anew(
     course: Course, builds: dict[str, LastBuild], personal: bool | None, unconfined: bool
 ) -> dict[str, list[str]]:
     """Returns what to say of each assignment."""
-    from ..build import release
+    from ..editions import release
 
     said = {}
     for built in release.build(course, list(builds), personal, unconfined):

@@ -28,8 +28,8 @@ def exam(
 
     Example: regcourse exam partiel --roster classe.csv --versions 4
     """
-    from ..build.exam import documents, exam_file, recording, setting
     from ..collect.enrolment import class_list
+    from ..editions.exam import documents, exam_file, recording, setting
     from ..publish.marks_sheet import write_marks_sheet
 
     course = here()

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from ..build.jupyter_locale import jupyter_locale
 from ..disk import files
+from ..editions.jupyter_locale import jupyter_locale
 from ..model.course import Course
 
 _SETTINGS = {

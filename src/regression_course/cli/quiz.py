@@ -29,7 +29,7 @@ def quiz(
 
     Example: regcourse quiz seance5 -o seance5.xml
     """
-    from ..build.quiz.bank import ESSAYS, write_quiz
+    from ..editions.quiz.bank import ESSAYS, write_quiz
 
     bank = write_quiz(here(), assignment, output, versions)
     clozes, essays = sum(slot.versions for slot in bank.slots), sum(not slot.versions for slot in bank.slots)

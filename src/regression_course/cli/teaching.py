@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ..build import scaffold, text_sources
 from ..disk import files
+from ..editions import scaffold, text_sources
 from ..model.errors import CourseError
 from ..model.master import holds_lessons
 from . import jupyter
@@ -68,7 +68,7 @@ def label(assignment: Assignment) -> None:
 
     Example: regcourse label seance6
     """
-    from ..build.labelling import command
+    from ..editions.labelling import command
 
     for notebook in command.label(here(), assignment):
         say(f"{shown(notebook.path)}:{'' if notebook.changes else ' nothing to label.'}")
@@ -153,8 +153,8 @@ def print_(
 
     Examples: regcourse print seance5 --versions 4; regcourse print cours
     """
-    from ..build.booklet import print_booklet
-    from ..build.paper import print_sheets
+    from ..editions.booklet import print_booklet
+    from ..editions.paper import print_sheets
 
     course = here()
     if not holds_lessons(course, assignment):
@@ -176,7 +176,7 @@ def lab(
 
     Examples: regcourse lab --practice; regcourse lab --no-browser --port 8899
     """
-    from ..build import study_order
+    from ..editions import study_order
 
     course = here()
     if web:

@@ -8,7 +8,7 @@ import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..build.site import folders, lite, writing
+from ..editions.site import folders, lite, writing
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import holds_lessons

@@ -25,10 +25,10 @@ from ..store.students.people import Person
 from ..views.progress import track
 from . import download, enrolment, moodle
 from . import roster as rosters
-from .counting import History, Pile, histories
+from .counting import History, VersionStack, histories
 from .filing import Filing
 from .identity import Directory
-from .senders import Senders, Work
+from .senders import Senders, SentFiles
 from .storage import Names, content_of
 
 
@@ -51,7 +51,7 @@ def _on_overrides(due: Mapping[str, datetime.datetime | None], common: datetime.
     return f"Due dates are Moodle's. Students whose date is not the assignment's: {others} of {len(due)}."
 
 
-class _Clerk:
+class _Collector:
     def __init__(self, course: Course, assignment: str) -> None:
         self.course, self.assignment, self.collected = course, assignment, Collected()
         master = Master.load(course, assignment)
@@ -68,8 +68,8 @@ class _Clerk:
             ledger = ledgers.load(transaction, self.assignment)
             yield transaction, ledger
             everyone, limits = histories(ledger), self.course.limits
-            piles = {student: Pile(storage, self.recogniser, limits) for student in everyone}
-            wanted = {student: piles[student].of(history) for student, history in everyone.items()}
+            stacks = {student: VersionStack(storage, self.recogniser, limits) for student in everyone}
+            wanted = {student: stacks[student].of(history) for student, history in everyone.items()}
             self.filing.plan(ledger, wanted)
             ledgers.save(transaction, self.assignment, ledger)
             until = {student: date for student, history in everyone.items() if (date := history.extension)}
@@ -88,7 +88,7 @@ class _Clerk:
             if after and before != after:
                 self.collected.doubts += [
                     (student, f"a later copy lacks answers that {file} holds, so both are kept")
-                    for file in piles[student].fuller_copies
+                    for file in stacks[student].fuller_copies
                 ]
             if DOUBTS_FILE in after:
                 (doubts,) = storage.entries({DOUBTS_FILE: after[DOUBTS_FILE]})
@@ -125,13 +125,17 @@ class _Clerk:
         )
 
     def versions(
-        self, works: list[Work], senders: Senders, known: dict[str, History], seen: datetime.datetime | None
+        self,
+        works: list[SentFiles],
+        senders: Senders,
+        known: dict[str, History],
+        seen: datetime.datetime | None,
     ) -> Iterator[Version]:
         """Those that the ledger lacks. `seen` is the time of the download, if that is known."""
         roster = (
             senders.roster if senders.collection.has_worksheet and senders.collection.is_from_moodle else None
         )
-        by_student: dict[str, list[Work]] = {student: [] for student in (senders.rows if roster else ())}
+        by_student: dict[str, list[SentFiles]] = {student: [] for student in (senders.rows if roster else ())}
         for work in works:
             for student in work.students:
                 by_student.setdefault(student, []).append(work)
@@ -198,7 +202,7 @@ def _details(person: Person) -> tuple[str, str, str]:
     return person.name, person.number, person.email
 
 
-def _on_packed_zips(works: list[Work], unmatched: list[tuple[Entry, str]]) -> Iterator[str]:
+def _on_packed_zips(works: list[SentFiles], unmatched: list[tuple[Entry, str]]) -> Iterator[str]:
     for work in works:
         for entry in (entry for entry in work.entries if entry.left_packed):
             yield (
@@ -224,7 +228,7 @@ def collect(
     answers: Mapping[int, str] = {},
 ) -> Collected:
     """`answers` say who a line of the roster is."""
-    clerk, zone = _Clerk(course, assignment), moodle.zone_of(course)
+    clerk, zone = _Collector(course, assignment), moodle.zone_of(course)
     roster = enrolment.read_roster(roster_path, answers)
     entries = download.entries_of(course, path)
     download.refuse_if_foreign(course, clerk.recogniser, path, entries)
@@ -267,7 +271,7 @@ def collect(
 
 def restore(course: Course, assignment: str) -> Collected:
     """Finishes a collection that was cut short, and brings back what was deleted from submitted/."""
-    clerk = _Clerk(course, assignment)
+    clerk = _Collector(course, assignment)
     with clerk.changing() as (_, ledger):
         clerk.filing.take_in(ledger, clerk.now)
         if not ledger.collections:
@@ -277,7 +281,7 @@ def restore(course: Course, assignment: str) -> Collected:
 
 def undo(course: Course, assignment: str) -> Collected:
     """Takes the last collection back. Its files stay in earlier/."""
-    clerk = _Clerk(course, assignment)
+    clerk = _Collector(course, assignment)
     with clerk.changing() as (transaction, ledger):
         last = next((each for each in reversed(ledger.in_force) if not each.is_found), None)
         if last is None:

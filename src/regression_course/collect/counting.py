@@ -117,7 +117,7 @@ def _comes_from(file: str, names: set[str]) -> bool:
     return file in names or any(name.lower().endswith(".zip") for name in names)
 
 
-class Pile:
+class VersionStack:
     """A student's versions, laid one over the other from the oldest."""
 
     def __init__(self, storage: Storage, recogniser: Recogniser, limits: Limits) -> None:

@@ -26,7 +26,7 @@ _GIVE_WORKSHEET = "give Moodle's worksheet as the roster"
 
 
 @dataclass
-class Work:
+class SentFiles:
     """The files of one sender, by the sender's own paths."""
 
     students: list[str]
@@ -83,13 +83,13 @@ class Senders:
     def _members(self, group: str) -> list[str]:
         return sorted(student for student, own in self._groups.items() if own == group)
 
-    def _group(self, folder: Origin, folders: Set[Origin]) -> Work:
+    def _group(self, folder: Origin, folders: Set[Origin]) -> SentFiles:
         group = moodle.group_key(folder.name)
         if sum(moodle.group_key(other.name) == group for other in folders) > 1:
             raise NoMatch(f"several groups are called {folder.name}: rename one in Moodle")
         if folder.number is not None:
             self.collection.group_numbers[group] = folder.number
-        return Work(self._members(group), group, is_from_moodle=True)
+        return SentFiles(self._members(group), group, is_from_moodle=True)
 
     def _listed(self, folders: Set[Origin]) -> dict[Origin, str]:
         """The folders that are those of the worksheet's participants. A group's number may be one's too."""
@@ -125,7 +125,7 @@ class Senders:
         others.add(person.id)
         return person.id
 
-    def _from_moodle(self, entries: list[tuple[Entry, Origin]]) -> list[Work]:
+    def _from_moodle(self, entries: list[tuple[Entry, Origin]]) -> list[SentFiles]:
         by_folder: dict[Origin, list[tuple[Entry, Origin]]] = {}
         for entry, origin in entries:
             by_folder.setdefault(replace(origin, parts=()), []).append((entry, origin))
@@ -148,7 +148,7 @@ class Senders:
                 else:
                     is_unique = names[name_key(folder.name)] == 1
                     student = listed.get(folder) or self._unlisted(folder, has_groups, is_unique, others)
-                    work = Work([student], is_from_moodle=True)
+                    work = SentFiles([student], is_from_moodle=True)
             except NoMatch as cause:
                 self.unmatched += [(entry, str(cause)) for entry, _ in own]
                 continue
@@ -181,7 +181,7 @@ class Senders:
             self.directory.named_in(entry.name) or next(filter(None, map(self._members, groups)), [])
         )
 
-    def _by_mail(self, entries: list[Entry]) -> list[Work]:
+    def _by_mail(self, entries: list[Entry]) -> list[SentFiles]:
         sent: dict[tuple[str, ...], list[Entry]] = {}
         for entry in entries:
             if students := self._named_in(entry):
@@ -201,14 +201,14 @@ class Senders:
         for students, own in sent.items():
             teams = {groups.get(student, moodle.DEFAULT_GROUP) for student in students}
             if len(teams) == 1 and (team := teams.pop()) != moodle.DEFAULT_GROUP:
-                works.append(Work(self._members(team), team, entries=_without_common_folder(own)))
+                works.append(SentFiles(self._members(team), team, entries=_without_common_folder(own)))
             elif len(students) == 1:
-                works.append(Work(list(students), entries=_without_common_folder(own)))
+                works.append(SentFiles(list(students), entries=_without_common_folder(own)))
             else:
                 self.unmatched += [(entry, f"it could be from {' or '.join(students)}") for entry in own]
         return works
 
-    def sort_out(self, entries: list[Entry]) -> list[Work]:
+    def sort_out(self, entries: list[Entry]) -> list[SentFiles]:
         origins = [(entry, moodle.origin(entry.parts)) for entry in entries]
         moodles = [(entry, origin) for entry, origin in origins if origin]
         self.collection.is_from_moodle = bool(moodles)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from regression_tutor.personal import draw_number
 
-from ..build.rehearsal import Rehearsal, Rehearser, rehearsing
 from ..disk import files
+from ..editions.rehearsal import Rehearsal, Rehearser, rehearsing
 from ..model.cells import AnswerCell
 from ..model.course import Course
 from ..model.master import Master
@@ -17,7 +17,7 @@ from . import habits
 from .students import Simulated, filled_in
 
 WORKED_BY_HAND = 0.7  # The share of notebooks; the others are computed.
-Work = dict[str, bytes]
+FilesByName = dict[str, bytes]
 
 
 def _rehearse_on(rehearser: Rehearser, notebook: Notebook, number: int) -> Rehearsal:
@@ -26,7 +26,7 @@ def _rehearse_on(rehearser: Rehearser, notebook: Notebook, number: int) -> Rehea
 
 def simulate(
     course: Course, master: Master, size: int, skill: float | None = None
-) -> Iterator[tuple[Person, Work]]:
+) -> Iterator[tuple[Person, FilesByName]]:
     """Each student with their notebooks. Without `skill`, some are strong, some weak, and all have habits."""
     emails = {rank: f"simule{rank:04}@example.org" for rank in range(1, size + 1)}
 

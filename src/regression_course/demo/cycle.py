@@ -8,10 +8,10 @@ from pathlib import Path
 
 from regression_tutor.text import simplified
 
-from ..build import scaffold
-from ..build.release import build
 from ..collect.collect import collect
 from ..disk import files
+from ..editions import scaffold
+from ..editions.release import build
 from ..grade.command import grade
 from ..model.cells import HandMarked, RubricPoint
 from ..model.course import Course

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..disk import files
 from ..store.students.people import Person
-from .classroom import Work
+from .classroom import FilesByName
 
 WORKSHEET_HEADER = (
     "Identifiant,Nom complet,Adresse de courriel,Statut,Note,Note maximale,La note peut être modifiée,"
@@ -16,7 +16,7 @@ WORKSHEET_HEADER = (
 )
 
 
-def _without_metadata(name: str, content: bytes) -> Work:
+def _without_metadata(name: str, content: bytes) -> FilesByName:
     notebook = json.loads(content)
     notebook["cells"] = [
         {**cell, "metadata": {}, "id": f"c{rank}"} for rank, cell in enumerate(notebook["cells"])
@@ -24,7 +24,7 @@ def _without_metadata(name: str, content: bytes) -> Work:
     return {name: json.dumps(notebook).encode()}
 
 
-_MISHAPS: dict[int, Callable[[str, bytes], Work]] = {
+_MISHAPS: dict[int, Callable[[str, bytes], FilesByName]] = {
     2: lambda name, content: {f"mon travail/{name.split('_')[0]} (1).ipynb": content},
     3: lambda name, content: {name: content[: len(content) // 2]},
     5: _without_metadata,
@@ -38,10 +38,10 @@ ABSENT_RANK = 6
 
 
 def write_moodle_files(
-    students: Iterator[tuple[Person, Work]], folder: Path, damaged: bool
+    students: Iterator[tuple[Person, FilesByName]], folder: Path, damaged: bool
 ) -> tuple[Path, Path]:
     """Returns the zip and the worksheet."""
-    archive: Work = {}
+    archive: FilesByName = {}
     worksheet = io.StringIO()
     rows = csv.writer(worksheet)
     rows.writerow(WORKSHEET_HEADER.split(","))

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from regression_marking.carrying import carried
-from regression_marking.question import Marked, Question
+from regression_marking.question import JudgedAnswer, Question
 from regression_tutor.forms import Reading
 from regression_tutor.variables import defined_names
 
-from ..build.rehearsal import Rehearsal
 from ..disk.files import NotebookJson
+from ..editions.rehearsal import Rehearsal
 from ..model.cells import AnswerCell, WrittenAnswer
 from ..model.notebook import Notebook
 from ..running.syntax import imported_modules, statements
@@ -41,7 +41,7 @@ class Simulated:
     by_hand: bool = False
     numbers: dict[str, str] = field(default_factory=dict)  # the answers typed that are one number, as Python
 
-    def _value(self, question: Question, solved: Rehearsal, own: dict[str, Marked]) -> Any:
+    def _value(self, question: Question, solved: Rehearsal, own: dict[str, JudgedAnswer]) -> Any:
         """None for a blank."""
         slips = [slip for slip, _ in question.kind.slips(question, solved.right)]
         if self.rng.random() > self.skill ** (1 + len(slips) / 3):
@@ -63,7 +63,7 @@ class Simulated:
             self.numbers[question.name] = python
         return self.rng.choice(on_paper) if on_paper and self.rng.random() < AS_ON_PAPER else python
 
-    def _typed_cell(self, cell: AnswerCell, solved: Rehearsal, own: dict[str, Marked]) -> str:
+    def _typed_cell(self, cell: AnswerCell, solved: Rehearsal, own: dict[str, JudgedAnswer]) -> str:
         lines = []
         for name in cell.names:
             question = solved.marked[name].question
@@ -91,7 +91,7 @@ class Simulated:
         """The text of each cell that this student fills in."""
         can_type = _can_be_typed(solved)
         filled, gave_up = {}, False
-        own: dict[str, Marked] = {}
+        own: dict[str, JudgedAnswer] = {}
         for cell in solved.notebook.cells:
             if isinstance(cell, WrittenAnswer):
                 filled[cell.id] = self._written(solved.model_answer(cell))

@@ -96,7 +96,7 @@ class Worker:
 
         from .recognise.inventory import Recogniser
 
-        canvas.shelf = figures.picture
+        canvas.picture_cache = figures.picture
         self.recogniser = Recogniser(self.setup.master, self.setup.source.parent)
         # What the trusted cells need is loaded while the templates start, and not after them.
         cells = (cell for each in self.setup.master.notebooks if each.guided for cell in each.cells)

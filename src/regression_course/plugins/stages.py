@@ -15,7 +15,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import ExportPlugin
 from traitlets.config import Config
 
-from ..build.release import build
+from ..editions.release import build
 from ..grade.command import grade
 from ..model.course import Course
 from ..model.errors import CourseError

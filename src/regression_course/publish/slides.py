@@ -9,12 +9,12 @@ from markupsafe import Markup
 from regression_language import students
 from regression_marking.question import Question
 
-from ..build import pictures
-from ..build.rehearsal import rehearsing
-from ..build.typesetting import LINK_TO_NOTEBOOK
-from ..build.versions import Variant
 from ..disk import files
 from ..disk.files import NotebookJson
+from ..editions import pictures
+from ..editions.rehearsal import rehearsing
+from ..editions.typesetting import LINK_TO_NOTEBOOK
+from ..editions.versions import Variant
 from ..model.cells import Cell, Provided, TestCell, TextCell
 from ..model.course import Course
 from ..model.errors import CourseError

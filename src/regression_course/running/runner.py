@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from regression_marking import cells
 from regression_marking.marking import Score
-from regression_marking.question import Marked
+from regression_marking.question import JudgedAnswer
 from regression_tutor.names import names_checked
 from regression_tutor.text import fill
 from regression_tutor.values import Plot, Unreadable
@@ -30,7 +30,7 @@ class TestResult:
     __test__ = False  # Not one for pytest.
 
     points: float  # as the test states them, which may be more than it is worth
-    answers: list[Marked] = field(default_factory=list)
+    answers: list[JudgedAnswer] = field(default_factory=list)
     checked: tuple[str, ...] = ()
     error: str = ""
     exception: BaseException | None = None  # of a trusted test
@@ -115,7 +115,7 @@ class Run:
         self._hidden_code = ""  # of the plain tests so far
 
     @property
-    def marked(self) -> dict[str, Marked]:
+    def marked(self) -> dict[str, JudgedAnswer]:
         return self.session.marked
 
     @property

@@ -9,7 +9,7 @@ from regression_language import phrases
 from regression_tutor.forms import Chart, Reading
 from regression_tutor.values import Plot
 
-from ..question import Earlier, Marked, Question, Verdict
+from ..question import Earlier, JudgedAnswer, Question, Verdict
 from ..tolerance import SLACK, half_unit
 from .base import Kind
 
@@ -41,7 +41,7 @@ class ChartKind(Kind[Chart]):
                     drawn |= near.any(axis=0)
         return bool(drawn.all())
 
-    def worked_on(self, marked: Marked) -> list[Any]:
+    def worked_on(self, marked: JudgedAnswer) -> list[Any]:
         return []
 
     def write_expected(self, question: Question) -> str:

@@ -9,7 +9,7 @@ from regression_language import phrases
 from regression_tutor.forms import Function
 
 from ..carrying import carried
-from ..question import Earlier, Marked, Question, Verdict
+from ..question import Earlier, JudgedAnswer, Question, Verdict
 from ..tolerance import Flags, close
 from .base import Kind
 
@@ -75,7 +75,7 @@ class FunctionKind(Kind[Function]):
     def slips(self, question: Question, earlier: Earlier) -> Iterator[tuple[Any, str]]:
         return ((slip, message) for message, slip in question.slips.items())
 
-    def worked_on(self, marked: Marked) -> list[Any]:
+    def worked_on(self, marked: JudgedAnswer) -> list[Any]:
         """Only a known slip or a rounding stands in: an arbitrary wrong function would justify any value."""
         question, function = marked.question, marked.reading.value
         if marked.slip:

@@ -16,7 +16,7 @@ from regression_tutor.text import decimal_mark
 
 from .. import likeness
 from ..carrying import carried, consequences
-from ..question import Earlier, Effort, FormT, Marked, Question, Verdict
+from ..question import Earlier, Effort, FormT, JudgedAnswer, Question, Verdict
 from ..tolerance import (
     FLOAT_NOISE,
     Flags,
@@ -106,13 +106,13 @@ class _Numeric(Kind[FormT]):
     def _flat(self, value: ArrayLike) -> Floats:
         return np.ravel(value).astype(float)
 
-    def _paid(self, marked: Marked) -> list[Any]:
+    def _paid(self, marked: JudgedAnswer) -> list[Any]:
         return [marked.question.expected, *(value for value, _ in carried(marked.question, marked.earlier))]
 
-    def _slips(self, marked: Marked) -> list[Any]:
+    def _slips(self, marked: JudgedAnswer) -> list[Any]:
         return [value for value, _ in self.slips(marked.question, marked.earlier)]
 
-    def worked_on(self, marked: Marked) -> list[Any]:
+    def worked_on(self, marked: JudgedAnswer) -> list[Any]:
         """The value as it is written, rounded, or as it was before it was rounded."""
         given, status = marked.reading.value, marked.verdict.status
         decimals, flat = self.form.decimals_for(given), np.ravel(given)
@@ -132,7 +132,7 @@ class _Numeric(Kind[FormT]):
         is_copied = given.size > 1 and any(np.array_equal(given, row) for row in question.data)
         return is_copied or likeness.is_filler(given, right) or likeness.is_mostly_zeros(given, right)
 
-    def effort(self, marked: Marked) -> Effort:
+    def effort(self, marked: JudgedAnswer) -> Effort:
         question, value, status = marked.question, marked.reading.value, marked.verdict.status
         given, decimals = self._flat(value), self.form.decimals_for(question.expected)
         is_idle = self.is_no_attempt(question, value)
@@ -155,7 +155,7 @@ class _Numeric(Kind[FormT]):
         )
         return Effort.WORK if is_ordinary or is_a_slip else Effort.UNSURE
 
-    def near_miss(self, marked: Marked, shows_working: bool) -> str:
+    def near_miss(self, marked: JudgedAnswer, shows_working: bool) -> str:
         value, given = marked.reading.value, np.ravel(marked.reading.value)
         trusting = replace(marked.question, least_effort=Effort.UNSURE)
         made = {each.slip for each in marked.earlier.values()}
@@ -259,7 +259,7 @@ class CountKind(NumberKind):
             raise ValueError(f"{count} is not a whole number")
         return float(round(count))
 
-    def near_miss(self, marked: Marked, shows_working: bool) -> str:
+    def near_miss(self, marked: JudgedAnswer, shows_working: bool) -> str:
         return ""
 
     def wrong_samples(self, question: Question) -> list[Floats]:

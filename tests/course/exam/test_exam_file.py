@@ -5,10 +5,10 @@ import pytest
 from exams import PARTIEL
 from support import SOURCES, prepared, regcourse, source_of
 
-from regression_course.build.exam import exam_file
-from regression_course.build.exam.exam_file import FileLine, ListedExercise
-from regression_course.build.exam.selection import select
-from regression_course.build.versions import Variant
+from regression_course.editions.exam import exam_file
+from regression_course.editions.exam.exam_file import FileLine, ListedExercise
+from regression_course.editions.exam.selection import select
+from regression_course.editions.versions import Variant
 from regression_course.model.course import Course
 from regression_course.model.errors import CourseError
 

@@ -2,11 +2,11 @@ import pytest
 from exams import course_of, numbers_of, pages_of
 from support import Copy, contents, copied, regcourse, source_of
 
-from regression_course.build import pool
-from regression_course.build.clearing import Clearing
-from regression_course.build.issued import fingerprint
-from regression_course.build.prepare import prepare
-from regression_course.build.rehearsal import rehearsing
+from regression_course.editions import pool
+from regression_course.editions.clearing import Clearing
+from regression_course.editions.issued import fingerprint
+from regression_course.editions.prepare import prepare
+from regression_course.editions.rehearsal import rehearsing
 from regression_course.model.course import Course
 
 EXAM = 'title = "T"\nparts = ["seance5/{}"]'

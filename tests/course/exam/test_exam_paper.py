@@ -5,7 +5,7 @@ import numpy as np
 from exams import course_of, numbers_of, pages_of
 from support import Copy, configure, regcourse, source_of
 
-from regression_course.build.exam.scaling import scaled
+from regression_course.editions.exam.scaling import scaled
 from regression_tutor.text import french
 
 

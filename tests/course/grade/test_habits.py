@@ -15,7 +15,7 @@ from regression_course.model.course import Course
 from regression_course.model.master import Master
 from regression_course.review.desk import Desk
 from regression_course.store.final.standing import standings
-from regression_tutor.witness import KEY
+from regression_tutor.saved_checks import KEY
 
 HELPER = "def moyenne_de(v):\n    return sum(v) / len(v)"
 BADGE = (

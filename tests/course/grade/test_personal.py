@@ -12,9 +12,9 @@ import pytest
 from leaks import assert_no_leak
 from support import Copy, automatic, contents, copied, exported, hand_in, regcourse, rehearser, source_of
 
-from regression_course.build import pool
 from regression_course.demo import classroom, downloads
 from regression_course.demo.students import Simulated
+from regression_course.editions import pool
 from regression_course.model.course import Course
 from regression_course.model.master import Master
 from regression_course.review.desk import Desk

@@ -138,7 +138,7 @@ def test_a_slip_carried_on_offline_earns_what_it_does_in_jupyter(new_phone, publ
     regcourse(published, "grade", "seance5", expect=None)
     copies = graded_copies(published)
     marks = found(copies["awa", "ex4"])
-    assert marks == found(copies["binta", "ex4"])
+    assert marks == found(copies["binta", "ex4"]) and not copies["awa", "ex4"].record.notes
     assert [marks[name][0] for name in ("a", "b", "droite", "ajuster")] == [
         "slip",
         "carried",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from regression_language import phrases, students
-from regression_marking.question import Marked
+from regression_marking.question import JudgedAnswer
 
 from ...disk import files
 from ...disk.files import NotebookJson
@@ -23,7 +23,7 @@ LONGEST_PRINT_KEPT = 2000  # What a cell printed is shown in feedback as a remin
 class Graded:
     record: Record
     cells: list[NotebookJson] | None = None  # of the copy for autograded/
-    marked: dict[str, Marked] = field(default_factory=dict)
+    marked: dict[str, JudgedAnswer] = field(default_factory=dict)
     pictures: dict[str, bytes] = field(default_factory=dict)
     disturbed: bool = False
 
@@ -75,7 +75,7 @@ class _Recorder:
         values = [self._given(each) for each in (name, *sources_of(name, self.run))]
         return files.digest(name, own, values, self._unread(name))
 
-    def _answer(self, marked: Marked, cell: TestCell) -> Answer:
+    def _answer(self, marked: JudgedAnswer, cell: TestCell) -> Answer:
         question, verdict = marked.question, marked.verdict
         answer = Answer(
             name=question.name,

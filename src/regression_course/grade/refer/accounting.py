@@ -2,7 +2,7 @@
 
 import re
 
-from regression_marking.question import Marked
+from regression_marking.question import JudgedAnswer
 from regression_tutor.reader.passages import WORDS_OF_A_REMARK, Passage
 
 from ...model.cells import Part, WrittenAnswer
@@ -22,7 +22,7 @@ def _bears_the_label(passage: Passage, part: Part) -> bool:
 
 
 class LostAnswer:
-    def __init__(self, marked: Marked, text: StudentText) -> None:
+    def __init__(self, marked: JudgedAnswer, text: StudentText) -> None:
         self.marked, self.text, self.run, self.question = marked, text, text.run, marked.question
         self.name, self.form, self.kind = self.question.name, self.question.form, self.question.kind
         self.is_blank, self.part = marked.verdict.status == "missing", text.part_of(self.name)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from regression_marking.question import Marked
+from regression_marking.question import JudgedAnswer
 from regression_tutor.reader import commas
 from regression_tutor.reader.passages import Passage
 from regression_tutor.reader.rewriting import HOOK, Rewriter
@@ -59,7 +59,7 @@ def _quoted(unread: list[Passage]) -> list[Notice]:
     return [notice("unread", _shortened(each.text)) for each in unread]
 
 
-def _has_a_costly_comma(marked: Marked, line: Passage, run: Run) -> bool:
+def _has_a_costly_comma(marked: JudgedAnswer, line: Passage, run: Run) -> bool:
     """Whether `1,234`, read the other way, would earn more, or let a later answer follow from it."""
     question, found = marked.question, Rewriter(run.session.forms, {}).answer_line(line.text)
     if not (found and question.form.converts_text and commas.ambiguous_numbers(line.text)):
@@ -75,7 +75,7 @@ def _has_a_costly_comma(marked: Marked, line: Passage, run: Run) -> bool:
     return False
 
 
-def _doubt(marked: Marked, settled: Settled, text: StudentText) -> OpenAnswer:
+def _doubt(marked: JudgedAnswer, settled: Settled, text: StudentText) -> OpenAnswer:
     name, question, verdict = marked.question.name, marked.question, marked.verdict
     unread, line = LostAnswer(marked, text).unread(), text.giving.get(name)
     doubt = OpenAnswer([], unread, [each.text for each in text.places if each is line or each in unread])

@@ -16,8 +16,8 @@ import numpy as np
 from regression_language import UNLESS_SET, languages, phrases, students
 from regression_marking.question import Question
 from regression_tutor.forms import Reading
+from regression_tutor.saved_checks import KEY
 from regression_tutor.values import decode, reason_in
-from regression_tutor.witness import KEY
 
 from ...model.notices import Notice, notice
 from ...running.runner import Run, Sighting

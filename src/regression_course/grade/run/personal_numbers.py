@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regression_marking.question import Marked
+from regression_marking.question import JudgedAnswer
 from regression_marking.tolerance import close
 from regression_tutor.identifier import identifier_in
 from regression_tutor.personal import draw_number, normalised
@@ -49,7 +49,7 @@ def data_sets(
     return notice("other_identifier", typed), {**own, notice("on_typed_numbers", typed): number(typed)}
 
 
-def better_fitting_set(marked: dict[str, Marked], notebook: Notebook, own: int) -> int | None:
+def better_fitting_set(marked: dict[str, JudgedAnswer], notebook: Notebook, own: int) -> int | None:
     """Another data set that explains the answers far better than the student's own."""
     given = {
         name: answer

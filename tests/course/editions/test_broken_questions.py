@@ -6,9 +6,9 @@ import pytest
 from ordinary import answer, cell, check, new_course, write_source
 from support import ROOT, Copy, exported, hand_in, regcourse
 
-from regression_course.build import numbering, rubric, source
-from regression_course.build.clearing import Clearing
-from regression_course.build.prepare import _blank_lines
+from regression_course.editions import numbering, rubric, source
+from regression_course.editions.clearing import Clearing
+from regression_course.editions.prepare import _blank_lines
 from regression_course.model.cells import Part
 from regression_course.model.course import Course
 from regression_tutor import Number, Several

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from regression_marking.carrying import outcomes
 from regression_marking.kinds import kind_of
-from regression_marking.question import Earlier, Marked, Question
+from regression_marking.question import Earlier, JudgedAnswer, Question
 
 from ...model.errors import CellError
 from ..rehearsal import Rehearsal
@@ -33,7 +33,7 @@ def weight_of_a_point(answers: list[Asked]) -> int:
     return math.lcm(*(asked.points_a_gap.denominator for asked in answers))
 
 
-def rounding_at_each_step(solved: Rehearsal, mistake: Marked | None = None) -> Earlier:
+def rounding_at_each_step(solved: Rehearsal, mistake: JudgedAnswer | None = None) -> Earlier:
     """The answers of a student who makes no other `mistake`, and goes on from each, rounded as asked.
 
     Moodle cannot look at earlier answers. Judging every field after these keeps that student's marks.

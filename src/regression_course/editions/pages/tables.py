@@ -13,7 +13,7 @@ import numpy as np
 from regression_language import students
 from regression_marking.kinds import kind_of
 from regression_marking.kinds.fields import NumberField
-from regression_marking.question import HEADLINES, Earlier, Marked, Question, Status, Verdict
+from regression_marking.question import HEADLINES, Earlier, JudgedAnswer, Question, Status, Verdict
 
 from ..quiz.marking import rounding_at_each_step
 from ..quiz.ranges import Range, Unmarkable, ranges
@@ -131,7 +131,9 @@ class _RowJudge:
         yield from mixture("right", "carried", "rounded")
 
 
-def _found(answer: PageAnswer, question: Question, earlier: Earlier, only: Marked | None = None) -> Found:
+def _found(
+    answer: PageAnswer, question: Question, earlier: Earlier, only: JudgedAnswer | None = None
+) -> Found:
     """With `only`, no more than the lines that give its verdict. Raises Unmarkable."""
     if answer.kind == "options":
         found = _options(answer, question, earlier)
@@ -162,7 +164,7 @@ def _rests_on(question: Question, solved: Rehearsal) -> list[str]:
     return list(dict.fromkeys(itertools.chain(*further, question.inputs)))
 
 
-def _typed(answer: PageAnswer, marked: Marked) -> list[float]:
+def _typed(answer: PageAnswer, marked: JudgedAnswer) -> list[float]:
     if answer.kind == "options":
         return [_bits(answer, marked.reading.value)]
     numbers = marked.question.kind.numbers(marked.reading.value)
@@ -201,12 +203,12 @@ class _Tables:
                 self._add(table, question, _found(self.answers[question.name], question, self.right), {})
         return table
 
-    def _carry(self, mistake: Marked) -> None:
+    def _carry(self, mistake: JudgedAnswer) -> None:
         """Adds the lines for a student who goes on from a known slip step by step, or repeats it."""
         earlier, changed = rounding_at_each_step(self.solved, mistake), [mistake.question.name]
         later = list(earlier)[list(earlier).index(changed[0]) + 1 :]
         for name in (name for name in later if self.tables[name].lines):
-            table, question, found = self.tables[name], earlier[name].question, list[Marked]()
+            table, question, found = self.tables[name], earlier[name].question, list[JudgedAnswer]()
             steps = [
                 each for each in changed if each in _rests_on(question, self.solved) or each == changed[0]
             ]

@@ -8,7 +8,7 @@ from exams import course_of, pages_of
 from PIL import Image
 from support import ROOT, Copy, contents, copied, regcourse, source_of
 
-from regression_course.build.typesetting import CellWriter
+from regression_course.editions.typesetting import CellWriter
 from regression_course.model.course import Course
 
 # By the label that the key prints before each.

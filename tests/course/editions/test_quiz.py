@@ -13,7 +13,7 @@ from bs4 import BeautifulSoup
 from ordinary import answer, cell, check, new_course, write_source
 from support import ROOT, prepared, regcourse, source_of
 
-from regression_course.build.quiz.marking import rounding_at_each_step
+from regression_course.editions.quiz.marking import rounding_at_each_step
 
 GAP = re.compile(r"\{(\d+):([A-Z_]+):(.*?)\}", re.DOTALL)
 RULE = re.compile(r"%(-?[\d.]+)%((?:&#|[^#])+)#(.*)", re.DOTALL)

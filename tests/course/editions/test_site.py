@@ -9,8 +9,8 @@ from leaks import assert_lessons_leak_nothing, assert_no_leak
 from ordinary import answer, cell, check, new_course, write_source
 from support import configure, contents, regcourse, source_of
 
-from regression_course.build import pool
-from regression_course.build.site import lite, writing
+from regression_course.editions import pool
+from regression_course.editions.site import lite, writing
 
 EX4 = "seance5/ex4_equation_normale.ipynb"
 

@@ -25,7 +25,7 @@ from support import (
     stored_marks,
 )
 
-from regression_course.build import pool, toolbox
+from regression_course.editions import pool, toolbox
 from regression_course.grade.recognise.notebook_file import SubmittedCell
 from regression_course.model.cells import TestCell
 from regression_tutor.personal import draw_number

@@ -10,8 +10,8 @@ from alone import taken_from, unzipped
 from by_hand import ANSWERS
 from support import FORMULA_PAGE, LESSONS, ROOT, SOURCES, Copy, graded_copies, hand_in, regcourse
 
-from regression_course.build import links, study_order
-from regression_course.build.site import folders
+from regression_course.editions import links, study_order
+from regression_course.editions.site import folders
 from regression_course.model.course import Course
 
 

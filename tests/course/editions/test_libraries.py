@@ -9,8 +9,8 @@ import pytest
 from alone import TOOLBOX, solved, taken_from
 from support import LESSONS, SOURCES, Copy, copied, prepared, regcourse, run
 
-from regression_course.build import libraries, pool
-from regression_course.build.site.scripts import SCRIPT
+from regression_course.editions import libraries, pool
+from regression_course.editions.site.scripts import SCRIPT
 from regression_course.model.cells import AnswerCell
 
 LOCK = local_pyodide.INSTALLED / "node_modules" / "pyodide" / "pyodide-lock.json"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import matplotlib
 
-from regression_marking.question import Marked
+from regression_marking.question import JudgedAnswer
 from regression_tutor.forms import Reading
 
 from ..disk.files import NotebookJson
@@ -28,10 +28,10 @@ from .statement_values import FillingRun
 
 class Rehearsal(FillingRun):
     @functools.cached_property
-    def right(self) -> dict[str, Marked]:
+    def right(self) -> dict[str, JudgedAnswer]:
         """The answers of a student who has nothing of their own to carry."""
         return {
-            name: Marked(marked.question, Reading("missing"), marked.verdict)
+            name: JudgedAnswer(marked.question, Reading("missing"), marked.verdict)
             for name, marked in self.marked.items()
         }
 

@@ -12,7 +12,7 @@ from browsing import browser_page
 from playwright.sync_api import expect
 from support import ENVIRONMENT, automatic, copied, exported, hand_in, regcourse, source_of
 
-from regression_course.build import pool
+from regression_course.editions import pool
 
 pytestmark = [
     pytest.mark.thorough,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from regression_marking.carrying import outcomes
-from regression_marking.question import Marked, Question, Rule, inputs_of
+from regression_marking.question import JudgedAnswer, Question, Rule, inputs_of
 from regression_tutor.values import Refused
 
 from ..rehearsal import Rehearsal
@@ -25,7 +25,9 @@ def as_asked(question: Question, value: Any) -> str:
     return question.kind.write_expected(replace(question, expected=question.kind.sample(value).value))
 
 
-def _carried(question: Question, rule: Rule, answers: dict[str, Marked]) -> tuple[Any, Marked] | None:
+def _carried(
+    question: Question, rule: Rule, answers: dict[str, JudgedAnswer]
+) -> tuple[Any, JudgedAnswer] | None:
     """The grader's verdict decides, so that the key pays what it would pay."""
     results = [each.value for each in outcomes(rule, answers, guess_rounding=False) if each.own]
     # The last rests on all of the student's own values, before any rounding.
@@ -35,7 +37,9 @@ def _carried(question: Question, rule: Rule, answers: dict[str, Marked]) -> tupl
     return None
 
 
-def _following(slip: Marked, later: list[Question], solved: Rehearsal) -> Iterator[tuple[Question, str]]:
+def _following(
+    slip: JudgedAnswer, later: list[Question], solved: Rehearsal
+) -> Iterator[tuple[Question, str]]:
     """The student goes on by each answer's first rule. What another rule gives is listed too."""
     answers, wrong = {**solved.right, slip.question.name: slip}, {slip.question.name}
     for question in later:
