@@ -166,6 +166,8 @@ def test_each_function_of_a_sheet_can_be_tried_with_numpy_alone(built, tmp_path,
     cells = [cell for cell in prepared(path)[0].notebook.every(AnswerCell) if "def " in cell.released]
     answers = [(re.search(r"def (\w+)", cell.released)[1], {cell.id: cell.solution}) for cell in cells]
     copy = solved(built / "release" / f"{path.parent.name}.zip", path)
-    assert [result.get("state", result) for result in tried(tmp_path, copy, *answers)] == ["recorded"] * len(
-        cells
-    )
+    for cell, result in zip(cells, tried(tmp_path, copy, *answers), strict=True):
+        if "sm.OLS" in cell.solution:  # It names the library that the statement uses.
+            assert "statsmodels" in result["libraries"]
+        else:
+            assert result.get("state") == "recorded", result

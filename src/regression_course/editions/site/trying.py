@@ -31,10 +31,6 @@ class _Shell(InteractiveShell):
     showsyntaxerror = showtraceback
 
 
-def _words(source: str) -> set[str]:
-    return set(re.findall(r"\w+", source))
-
-
 def _statements(source: str) -> list[ast.stmt]:
     try:
         return ast.parse(source).body
@@ -52,12 +48,12 @@ def _absent_libraries(sources: list[str]) -> set[str]:
 
 def _run_provided(source: str, namespace: dict[str, Any], lost: set[str]) -> None:
     """A function seldom needs the statement's heavy libraries. The names that do need them go into `lost`."""
-    from regression_tutor.variables import bound_names
+    from regression_tutor.variables import bound_names, read_names
 
     for statement in _statements(source):
         try:
             exec(compile(ast.Module([statement], []), "<cell>", "exec"), namespace)
-            is_sound = not lost & _words(ast.unparse(statement))
+            is_sound = lost.isdisjoint(read_names(statement))
         except Exception:
             is_sound = False
         if not is_sound:
@@ -129,6 +125,7 @@ def _attempt(stem: str, cells: dict[str, str], request: dict[str, Any]) -> dict[
     shell.reset()
     exec(cells[toolbox], {})
     from regression_tutor.session import current
+    from regression_tutor.variables import needed_names
 
     def absent(ids: list[str]) -> list[str]:
         return sorted(_absent_libraries([typed.get(id, cells[id]) for id in ids]) - set(request["loaded"]))
@@ -148,12 +145,12 @@ def _attempt(stem: str, cells: dict[str, str], request: dict[str, Any]) -> dict[
                 shell.run_cell(typed[id])
             else:
                 _run_provided(cells[id], shell.user_ns, lost)
-    lacks_something = name not in current().forms or lost & _words(typed.get(others[-1], ""))
+    source = typed.get(others[-1], "")
+    lacks_something = name not in current().forms or lost & needed_names(_statements(source))
     if libraries := absent([toolbox, *others] if lacks_something else others[-1:]):
         return {"libraries": libraries}
     call, printed = _trial(name)
     state, words = _checked(name, exercise)
-    source = typed.get(others[-1], "")
     is_unread_code = state in ("unreadable", "doubtful") and hasattr(current().forms[name], "trial")
     if is_unread_code and (mistyped := _mistyped(source[max(source.find(f"def {name}"), 0) :])):
         return {"state": state, "mistyped": mistyped}
