@@ -113,7 +113,8 @@ class Lab:
             handles.first.wait_for()
             for handle in handles.all():
                 before = picture.get_attribute("src")
-                handle.press("PageUp")
+                is_at_the_top = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
+                handle.press("PageDown" if is_at_the_top else "PageUp")
                 expect(picture).not_to_have_attribute("src", before)
                 moved += 1
         return moved

@@ -54,11 +54,10 @@ def test_the_check_reads_a_typed_answer_and_gives_no_verdict(open_lab):
 
 @pytest.mark.thorough
 def test_practice_gives_a_verdict_a_hint_new_numbers_and_sliders(course, open_lab):
-    graded = contents(course)
+    graded, its_own = contents(course), ("practice/", ".regcourse/built/", ".regcourse/drawn/")
     regcourse(course, "build", "--practice")
-    assert {
-        name: data for name, data in contents(course).items() if not name.startswith("practice/")
-    } == graded
+    after = contents(course)
+    assert {name: after[name] for name in after if name in graded or not name.startswith(its_own)} == graded
     with open_lab("--practice") as lab:
         lab.run_all()
         expect(lab.output("bilan()")).to_contain_text("0 sur 12")
