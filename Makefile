@@ -8,7 +8,7 @@ PYODIDE := $(VENV)/pyodide
 WORKERS ?= $(shell echo $$(($$(getconf _NPROCESSORS_ONLN) + 1)))
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo practice lint quick test thorough bench hub refresh messages pins
+.PHONY: demo practice lint quick test thorough ranges bench hub refresh messages pins
 
 demo: $(INSTALLED)
 	$(BIN)/regcourse demo --replace
@@ -30,8 +30,13 @@ test: lint $(if $(shell command -v npm),$(PYODIDE)/installed)
 	command -v chromium || command -v google-chrome || $(BIN)/playwright install chromium
 	$(BIN)/pytest -n $(WORKERS) -m "not thorough"
 
-thorough: test
+thorough: test ranges
 	$(BIN)/pytest -n auto -m thorough tests
+
+# The oldest and the newest versions that pyproject.toml allows must mark the demo as the pinned ones do.
+ranges: $(INSTALLED)
+	$(PIP_INSTALL) --quiet uv
+	$(BIN)/python tests/ranges_check.py
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(PARTS)
