@@ -1,7 +1,9 @@
 """Every message of the code has its translation in each catalogue, with the same named values."""
 
+import ast
 import functools
 import gettext
+import re
 import string
 import tomllib
 
@@ -67,6 +69,17 @@ def test_a_missing_translation_and_another_placeholder_are_seen():
         "no translation: Undo",
         "other named values: Hello {name}.",
     ]
+
+
+def test_no_message_stands_inside_an_f_string():
+    """Babel does not see it there, so it would never reach a catalogue."""
+    hidden = [
+        f"{path.name}: {ast.unparse(text)}"
+        for path in ROOT.glob("src/**/*.py")
+        for text in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(text, ast.FormattedValue) and re.search(r"(gettext|N_)\(['\"]", ast.unparse(text))
+    ]
+    assert hidden == []
 
 
 @each_catalogue

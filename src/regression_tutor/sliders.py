@@ -64,7 +64,8 @@ def _animate(invitation: str, draw: Callable[..., bytes], settings: tuple[Slider
     for slider in sliders:
         slider.observe(redraw, "value")
     invitation = invitation.replace(" ?", "\u00a0?").replace(" :", "\u00a0:")
-    words = f'<p class="curseurs"><b>{students.gettext("Your turn.")}</b> {escape(invitation)}</p>'
+    opening = students.gettext("Your turn.")
+    words = f'<p class="curseurs"><b>{opening}</b> {escape(invitation)}</p>'
     current().publish({"text/html": _style() + words, "text/plain": invitation})
     hint = students.gettext("Run this cell to show the sliders.")
     # Written out, because Colab's ipywidgets 7 has no method that gives it.

@@ -73,7 +73,7 @@ def print_booklet(course: Course, assignment: str) -> Path:
     writer = CellWriter(course, assignment)
     blocks = [each for lesson in lessons for each in [*_laid_out(lesson, writer), block("#new-page")]]
     if answers := [each for lesson in lessons for each in _answers(lesson)]:
-        blocks += [f"# {students.gettext('Answers to the questions')}", *map(writer.text, answers)]
+        blocks += ["# " + students.gettext("Answers to the questions"), *map(writer.text, answers)]
     else:
         blocks.pop()
     blocks += credits_of(cell for lesson in lessons for cell in lesson.notebook.cells)

@@ -121,7 +121,7 @@ class CellWriter:
             if name := self.store.find(address, notebook, cell):
                 return inline(f'#picture("{name}");')
             self.missing.append(address)
-            return f"*{students.gettext('(see the picture in the notebook)')}*"
+            return "*" + students.gettext("(see the picture in the notebook)") + "*"
 
         return LINK_TO_NOTEBOOK.sub(r"\1", pictures.replaced(markdown, picture))
 

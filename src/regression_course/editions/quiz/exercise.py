@@ -198,7 +198,8 @@ class QuizExercise:
 
     def _essay(self, name: str, text: str, cell: HandMarked) -> Essay:
         rubric = "\n".join(f"- **{french(point.points)}** · {point.text}" for point in cell.rubric)
-        rubric = self._markdown(f"**{students.gettext('Rubric')}**\n\n{rubric}", cell) if rubric else ""
+        heading = students.gettext("Rubric")
+        rubric = self._markdown(f"**{heading}**\n\n{rubric}", cell) if rubric else ""
         models = {each.number: each.solved.model_answer(cell) for each in self.versions}
         if len(set(models.values())) == 1:
             solution = self._markdown(models[self.versions[0].number], cell) + rubric

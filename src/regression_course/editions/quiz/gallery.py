@@ -18,7 +18,8 @@ _LINK_TO_A_FILE = re.compile(r'<a href="(?![a-z]+:)[^"]*"[^>]*>(.*?)</a>')
 
 
 def _image(address: str) -> str:
-    return f'<img src="{escape(address)}" alt="{students.gettext("Figure")}" class="img-fluid">'
+    description = students.gettext("Figure")
+    return f'<img src="{escape(address)}" alt="{description}" class="img-fluid">'
 
 
 class Gallery:
