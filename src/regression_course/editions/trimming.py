@@ -3,6 +3,7 @@
 import ast
 import functools
 import io
+import re
 import tokenize
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -14,15 +15,19 @@ from babel.messages.mofile import read_mo, write_mo
 from ..model.packages import FOR_LESSONS
 
 _UNDATED = datetime(2000, 1, 1, tzinfo=UTC)  # The same sources give the same toolbox.
+_INDENT = re.compile("^ +")
 _WITH_HELP = ("checking.py", "commands.py")  # Jupyter shows these docstrings to a student who asks.
 
 
 @functools.cache
 def _bare(source: bytes) -> bytes:
-    """No comments, docstrings or blank lines."""
+    """No comments, docstrings or blank lines, and a tab for each indent."""
     lines = dict(enumerate(source.decode().split("\n"), 1))
+    starts = {1}  # of lines of code, unlike the further lines of a string
     for token in tokenize.tokenize(io.BytesIO(source).readline):
         row, column = token.start
+        if token.type in (tokenize.NL, tokenize.NEWLINE):
+            starts.add(row + 1)
         if token.type == tokenize.COMMENT:
             lines[row] = lines[row][:column].rstrip()
         elif token.type == tokenize.NL and not lines[row].strip():
@@ -34,6 +39,8 @@ def _bare(source: bytes) -> bytes:
         if has_docstring and len(body := vars(node)["body"]) > 1:
             for row in range(body[0].lineno, body[0].end_lineno + 1):
                 del lines[row]
+    for row in starts & lines.keys():
+        lines[row] = _INDENT.sub(lambda spaces: "\t" * (len(spaces[0]) // 4), lines[row])
     return "\n".join(lines.values()).encode()
 
 

@@ -1,5 +1,6 @@
 """Each notebook of a zip runs alone, and its folded cell is nothing to the grader."""
 
+import ast
 import base64
 import json
 import random
@@ -25,9 +26,11 @@ from support import (
     stored_marks,
 )
 
-from regression_course.editions import pool, toolbox
+from regression_course.editions import handout, pool, toolbox
+from regression_course.editions.trimming import trimmed
 from regression_course.grade.recognise.notebook_file import SubmittedCell
 from regression_course.model.cells import TestCell
+from regression_course.model.packages import FOR_LESSONS
 from regression_tutor.personal import draw_number
 
 FULL = 9  # ex4's automatic points
@@ -119,6 +122,20 @@ def test_a_notebook_may_reach_our_packages_through_the_teachers_module():
     folder = {"regression_tutor/__init__.py": b"", "outils.py": b"import regression_tutor as tutor"}
     folded = toolbox.fold(folder | {"a.ipynb": json.dumps({"cells": cells, "metadata": {}}).encode()})
     assert {"regression_tutor/__init__.py", "beside/outils.py"} < opened_out(folded).keys()
+
+
+def test_trimming_changes_no_code():
+    def code(source):
+        tree = ast.parse(source)
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
+                del node.body[0]
+        return ast.dump(tree)
+
+    modules = {name: text for name, text in handout.common_files(FOR_LESSONS).items() if name.endswith(".py")}
+    assert {name: code(text) for name, text in trimmed(modules).items()} == {
+        name: code(text) for name, text in modules.items()
+    }
 
 
 def test_the_same_sources_give_the_same_small_cell(small, course):
