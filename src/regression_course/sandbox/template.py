@@ -99,7 +99,9 @@ def _fork_students(shell: StudentShell, control: socket.socket, settings: Templa
                 resources.restrict(settings["memory"], settings["file_size"])
                 if policy:
                     policy.confine_student(folder)
-                _serve(shell, socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptors[0]), folder)
+                # It stays open to the end: closed first, a failure would pass for a kill from outside.
+                connection = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptors[0])
+                _serve(shell, connection, folder)
             except Exception as error:
                 print(repr(error), file=sys.stderr, flush=True)
             finally:
