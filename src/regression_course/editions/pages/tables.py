@@ -28,7 +28,7 @@ Boxes = list[Spans]  # What each box must hold. Options count as one box, which 
 Found = Iterator[tuple[Boxes, Verdict]]
 
 
-class Line(msgspec.Struct, omit_defaults=True):
+class TableLine(msgspec.Struct, omit_defaults=True):
     boxes: Boxes
     verdict: int  # its place in `Table.verdicts`
     after: dict[str, list[float]] = {}  # the earlier answers that it supposes
@@ -43,7 +43,7 @@ class Shown(msgspec.Struct, frozen=True):
 class Table(msgspec.Struct):
     """The first line that fits gives the verdict, and else the first verdict does. With none, Python must."""
 
-    lines: list[Line]
+    lines: list[TableLine]
     verdicts: list[Shown]
     inputs: list[str]  # the earlier answers that it may follow from
     hints: list[str]
@@ -186,7 +186,7 @@ class _Tables:
         for boxes, verdict in list(found):
             if (shown := _shown(question, verdict)) not in table.verdicts:
                 table.verdicts.append(shown)
-            lines.append(Line(boxes, table.verdicts.index(shown), after))
+            lines.append(TableLine(boxes, table.verdicts.index(shown), after))
         table.lines[:0] = [line for line in lines if line.verdict and line not in table.lines]
 
     def _table(self, question: Question) -> Table:
