@@ -21,7 +21,7 @@ from regression_course.review.desk import Desk
 from regression_tutor.personal import draw_number
 
 HONEST = 12
-CHEATS = ("copier", "borrower", "anonymous")
+CHEATS = ("cheat", "borrower", "anonymous")
 
 
 @pytest.fixture(scope="module", params=[30, pytest.param(pool.POOL_SIZE, marks=pytest.mark.thorough)])
@@ -60,7 +60,7 @@ def marks(personal, master):
     archive, worksheet = downloads.write_moodle_files(students, personal / "moodle", damaged=False)
     regcourse(personal, "collect", "seance5", archive, "--roster", worksheet)
     friend, ex4 = "simule0001@example.org", master.notebooks[3]
-    hand_in(personal, "copier", typed_on(personal, ex4, friend, "copier"))
+    hand_in(personal, "cheat", typed_on(personal, ex4, friend, "cheat"))
     hand_in(personal, "borrower", typed_on(personal, ex4, friend, friend))
     hand_in(personal, "anonymous", typed_on(personal, ex4, "", ""))
     edited = typed_on(personal, ex4, "editor", " Editor ").fill({"donnees": "x = y = np.zeros(5)"})
