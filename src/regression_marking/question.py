@@ -106,6 +106,11 @@ class BaseKind(Generic[FormT]):
         """What a remark or an output may offer as this answer."""
         return []
 
+    @property
+    def searches_text(self) -> bool:
+        """If not, nothing shows that a remark does not hold the right answer."""
+        return type(self).values_in is not BaseKind.values_in
+
     def other_readings(self, line: str) -> list[Any] | None:
         """What else an answer line may mean than what was read. None if that cannot be listed."""
         return []

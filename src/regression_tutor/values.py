@@ -86,6 +86,10 @@ class Unordered(Unreadable):
     members: tuple[Any, ...] = ()
 
 
+class TextsInNoOrder(list[str]):
+    """A set of texts, which we sorted. That order is not the student's."""
+
+
 @dataclass(frozen=True)
 class Plot:
     """What a figure draws: one (n, 2) array of points per series."""
@@ -183,8 +187,8 @@ def _encode(value: Any) -> Any:
         value = set(value) if isinstance(value, frozenset) else list(value)  # type: ignore[call-overload]
     if isinstance(value, list | tuple | range | dict | set) and len(value) > MOST_ITEMS:
         raise OverflowError
-    if isinstance(value, set) and all(isinstance(item, str) for item in value):
-        value = sorted(value)
+    if isinstance(value, set | TextsInNoOrder) and all(isinstance(item, str) for item in value):
+        return {"texts": sorted(value)} if len(value) > 1 else list(value)
     if isinstance(value, set) and all(isinstance(item, numbers.Real) for item in value):
         return {"set": [_encode(item) for item in sorted(value)]}
     if isinstance(value, list) and value and all(map(_is_drawn, value)):
@@ -261,6 +265,8 @@ def _decode(data: Any, function: Callable[..., Any] | None, depth: int) -> Any:
             return tuple(inner(item) for item in content)
         case "set":
             return Unordered(_no_answer("set"), True, tuple(map(inner, content)))
+        case "texts":
+            return TextsInNoOrder(map(_text, content))
         case "dict":
             return {inner(key): inner(item) for key, item in content}
         case "array":

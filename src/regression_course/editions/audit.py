@@ -31,6 +31,8 @@ def _check_test(rehearsal: Rehearsal, cell: TestCell, first_failure: str) -> Non
     name, result = rehearsal.notebook.name, rehearsal.results[cell.id]
     faults = [
         f"{marked.question.name} is {marked.verdict.status}"
+        + f" (read {marked.reading.value!r}, expected {marked.question.expected!r})"
+        * (marked.reading.state == "recorded" and not marked.question.form.is_code)
         for marked in result.answers
         if marked.verdict.status != "right"
     ]

@@ -7,8 +7,9 @@ from typing import Any, ClassVar, Literal
 
 from regression_language import phrases
 
+from ..reader.tokens import bare
 from ..text import written
-from ..values import Doubt, Noted, Refused, Unreadable
+from ..values import Doubt, Noted, Refused, TextsInNoOrder, Unordered, Unreadable
 
 LONGEST_STUB_LINE = 88  # Beyond that, JupyterLab scrolls the cell sideways.
 
@@ -42,7 +43,8 @@ class Form:
     """`label` names the answer on paper and in feedback; it is Markdown."""
 
     decimals = 2
-    on_paper = True
+    on_paper = True  # It can be answered with a pen.
+    ordered = True  # If not, a set will do for a list.
     is_code = False  # The answer is shown as the student's code, and not as a value.
     reads_lines = False  # Its line may be written as on paper: see `read_line`.
     converts_text = False  # Its name then holds the value meant, also when the line is in quotes.
@@ -56,6 +58,12 @@ class Form:
     def read(self, given: Any) -> Reading:
         if is_blank(given):
             return Reading("missing")
+        if isinstance(given, TextsInNoOrder) and self.ordered:
+            return Reading(
+                "unreadable", note=phrases.gettext("a set has no order: write a list"), doubtful=True
+            )
+        if isinstance(given, Unordered) and not self.ordered:
+            given = given.members
         if isinstance(given, Unreadable):
             return Reading("unreadable", note=given.reason, doubtful=given.doubtful)
         try:
@@ -71,7 +79,7 @@ class Form:
 
     def read_line(self, text: str, names: Mapping[str, Any] | None) -> tuple[Any, str]:
         """The value of a line that Python does not read as an answer, and a note on how it was read."""
-        raise NotImplementedError
+        return self.parse(bare(text)), ""
 
     def decimals_for(self, value: Any) -> int:
         """The decimal place at which an answer of this size is judged."""

@@ -6,7 +6,6 @@ from typing import Any
 from regression_language import phrases
 
 from ..reader.phrases import named_options
-from ..reader.tokens import bare
 from ..values import Doubt, Refused
 from .base import Blank, Form
 
@@ -14,7 +13,7 @@ from .base import Blank, Form
 class Choice(Form):
     """One of the options. `also` gives, for an option, other words that mean it."""
 
-    reads_lines = True
+    reads_lines, ordered = True, False
 
     def __init__(self, label: str, *options: str, also: Mapping[str, Sequence[str]] | None = None) -> None:
         super().__init__(label)
@@ -44,9 +43,6 @@ class Choice(Form):
         if isinstance(given, str) and (option := self.option(given)):
             return option
         raise self._refusal(given)
-
-    def read_line(self, text: str, names: Mapping[str, Any] | None) -> tuple[Any, str]:
-        return self.parse(bare(text)), ""
 
     def prompt(self) -> str:
         *others, last = (f'"{option}"' for option in self.options)

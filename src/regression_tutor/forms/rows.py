@@ -12,8 +12,8 @@ from regression_language import phrases
 from ..reader.calculation import AMBIGUOUS_COMMAS
 from ..reader.tokens import bare
 from ..text import LONGEST_ROW_SHOWN, simplified
-from ..values import Doubt, NotedArray, Refused, Unordered
-from .base import Blank, Reading, is_blank
+from ..values import Doubt, NotedArray, Refused
+from .base import Blank, is_blank
 from .numeric import Number, Numeric
 
 
@@ -63,9 +63,6 @@ class Row(Numeric):
         if not len(values) == len(given) == len(self.labels) or len(others) > 1:
             return None
         return [given[name] if name in given else others[0] for name in self.labels]
-
-    def read(self, given: Any) -> Reading:
-        return super().read(given.members if isinstance(given, Unordered) and not self.ordered else given)
 
     def parse(self, given: Any) -> Any:
         if isinstance(given, str):

@@ -39,7 +39,7 @@ class Rewriter:
     _assigned: Collection[str] = ()  # The names that the cell at hand gives a value to.
 
     def __post_init__(self) -> None:
-        self.on_paper = [name for name, form in self.answers.items() if form.reads_lines]
+        self.read_as_on_paper = [name for name, form in self.answers.items() if form.reads_lines]
         self.lists = [name for name, form in self.answers.items() if form.is_list]
         self.equations = [name for name, form in self.answers.items() if form.reads_equation]
 
@@ -48,7 +48,7 @@ class Rewriter:
         if name in self.answers:
             return name
         lowered = name[0].lower() + name[1:]
-        if len(name) == 1 or lowered not in self.on_paper:
+        if len(name) == 1 or lowered not in self.read_as_on_paper:
             return None
         value = self.namespace.get(lowered, ...)
         return lowered if is_no_answer(value) or value is self.namespace.get(name) else None
@@ -138,7 +138,7 @@ class Rewriter:
     def _piece(self, code: str, line: int, is_python: bool) -> str:
         head = _HEAD.match(code)
         name = self._meant(head[1]) if head and self._is_answer(code) else None
-        if not head or name not in self.on_paper:
+        if not head or name not in self.read_as_on_paper:
             return code if is_python or parsed(code) else self._faulty(code, line)
         targets, rest = [*dict.fromkeys([head[1], name])], code[head.end() :]
         if head[2] == "==":

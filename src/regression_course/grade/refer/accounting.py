@@ -26,6 +26,8 @@ class LostAnswer:
         self.marked, self.text, self.run, self.question = marked, text, text.run, marked.question
         self.name, self.form, self.kind = self.question.name, self.question.form, self.question.kind
         self.is_blank, self.part = marked.verdict.status == "missing", text.part_of(self.name)
+        # A function and a figure cannot be given in words. A teacher's own kind may well be.
+        self.may_be_in_any_text = self.form.on_paper and not (self.form.is_code or self.kind.searches_text)
 
     def unread(self) -> list[Passage]:
         return list(filter(self._is_unread, self.text.own))
@@ -40,6 +42,8 @@ class LostAnswer:
             return self._is_pointed_to(passage, position > self.text.last)
         if passage.kind == "look" and passage.uses <= self.text.known_names:
             return self._earns_more([self.run.namespace.get(each) for each in passage.uses & self.text.data])
+        if self.may_be_in_any_text:
+            return passage not in self.text.feeders and passage not in self.text.giving.values()
         if passage.kind in ("look", "prose"):
             return self._may_be_in_words(passage)
         return passage.kind == "picture" or self._may_be_in_code(passage)
@@ -50,6 +54,8 @@ class LostAnswer:
 
     def _shows_better(self, passage: Passage) -> bool:
         """In its words or, for code, in its value and in what its cell has shown."""
+        if self.may_be_in_any_text:
+            return passage not in self.text.feeders
         process, values, texts = self.run.process, [], [passage.text]
         if passage.kind == "code" and not self.form.is_code:
             values = [process.fetch(name) for name in sorted(passage.sets)]
