@@ -27,6 +27,15 @@ _PRIVATE = re.compile(
 )
 
 
+def check_headings(source: Source) -> None:
+    for part, below in source.notebook.parts:
+        worth = sum(cell.points for cell in below)
+        if part.points_shown is not None and abs(part.points_shown - worth) > SAME_POINTS:
+            shown = part.heading.removeprefix(part.title).strip()
+            problem = f"its heading says {shown}, but its cells are worth {worth:g}."
+            source.complain(below[0].id, problem)
+
+
 def _check_test(rehearsal: Rehearsal, cell: TestCell, first_failure: str) -> None:
     name, result = rehearsal.notebook.name, rehearsal.results[cell.id]
     faults = [
@@ -133,13 +142,15 @@ def check_options(source: Source, forms: Mapping[str, Form]) -> None:
 
 def check_no_raw_value(source: Source, solved: Rehearsal) -> None:
     """Hints, slips, rubrics and labels are the same on every set of numbers."""
+    rule = (
+        "Only a statement, a model answer, `worked` and `tutor.show` fill one in, "
+        "in a notebook that imports regression_tutor."
+    )
     for cell in source.notebook.cells:
-        texts, rule = [], "Only a statement, a model answer, `worked` and `tutor.show` fill one in."
-        if not source.notebook.guided:  # There, << may well be an operator.
-            texts = re.findall(r"<<\w+>>", re.sub(r"(?s)(`+).+?\1", "", cell.released)) * (not cell.is_code)
-            rule = "Only a notebook that imports regression_tutor fills one in."
-        elif isinstance(cell, HandMarked):
-            texts = [*cell.hints, *(point.text for point in cell.rubric)]
+        prose = "" if cell.is_code else re.sub(r"(?s)(`+).+?\1", "", cell.released)
+        texts = re.findall(r"<<\w+>>", prose)  # Any other << may well be an operator.
+        if isinstance(cell, HandMarked):
+            texts += [*cell.hints, *(point.text for point in cell.rubric)]
         elif isinstance(cell, TestCell):
             for question in (marked.question for marked in solved.results[cell.id].answers):
                 texts += [question.form.label, *question.hints, *question.slips]

@@ -56,7 +56,7 @@ def _chapter(lesson: Lesson, writer: CellWriter) -> Iterator[str]:
 def _laid_out(lesson: Lesson, writer: CellWriter) -> list[str]:
     """A page with no code is for looking things up, and its short lines would leave half the paper blank."""
     blocks = list(_chapter(lesson, writer))
-    return blocks if lesson.notebook.guided else [block("#reference["), *blocks, block("]")]
+    return blocks if lesson.notebook.has_code else [block("#reference["), *blocks, block("]")]
 
 
 def _answers(lesson: Lesson) -> Iterator[str]:

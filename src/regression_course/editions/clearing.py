@@ -11,6 +11,9 @@ from nbformat import NotebookNode
 from nbgrader import preprocessors
 from traitlets import TraitError
 
+from regression_language import students
+from regression_tutor.unread import WRITTEN_STUB
+
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import read_source
@@ -44,7 +47,7 @@ class Clearing:
         # The teacher's own stubs, if any. Ours name the answers.
         chosen = course.config.ClearSolutions
         self.code_stub: str | None = solutions.code_stub.get("python") if "code_stub" in chosen else None
-        self.text_stub: str | None = chosen.get("text_stub")
+        self.written_stub: str = chosen.get("text_stub") or students.gettext(WRITTEN_STUB)
 
     def open(self, path: Path) -> NotebookNode:
         return self.expand(path, nbformat.from_dict(read_source(path)))

@@ -16,7 +16,7 @@ from ..model.cells import CellType, Editable, HandMarked, Provided, TestCell, Te
 from ..model.extras import Extras
 from ..model.notebook import DataSet, Notebook
 from . import slides
-from .prepare import INSTRUCTIONS_ID
+from .guided import INSTRUCTIONS_ID
 from .source import Source
 
 _OTHER_NUMBERS = N_(

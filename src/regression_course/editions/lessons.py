@@ -13,7 +13,8 @@ from ..model.master import read_source
 from ..model.packages import FOR_LESSONS
 from . import handout, instant
 from .clearing import Clearing
-from .prepare import INSTRUCTIONS_ID, instructions_for, prepare
+from .guided import INSTRUCTIONS_ID, instructions_for
+from .prepare import prepare
 from .rehearsal import Rehearser
 from .source import Source
 
@@ -44,7 +45,7 @@ class Lesson:
 
 def _check(source: Source) -> None:
     name = source.notebook.name
-    if not source.notebook.guided and any(cell.is_code for cell in source.notebook.cells):
+    if source.notebook.has_code and not source.notebook.guided:
         raise CourseError(f"{name} is a lesson: its first code cell must import regression_tutor as tutor.")
     for cell in [
         *source.notebook.cells,
@@ -88,6 +89,6 @@ def checked(path: Path, clearing: Clearing, rehearser: Rehearser) -> handout.Che
     lesson = Lesson(path, clearing, rehearser)
     outputs = _saved_outputs(path, lesson)
     found = instant.files_of(lesson.notebook, lesson.source, [], outputs, rehearser.extras, is_lesson=True)
-    if not lesson.notebook.guided:  # A page of text has nothing to check.
+    if not lesson.notebook.has_code:  # A page of text has nothing to check.
         del found[f"{KEY_FOLDER}/{lesson.notebook.name}.json"]
     return handout.Checked(lesson.notebook, found, [])

@@ -32,4 +32,4 @@ def lines_in_the_zip(notebook: Notebook) -> list[str]:
     """Those that differ there. The grader must not take them for the student's."""
     texts = [cell.released for cell in notebook.every(TextCell)]
     changed = {line for text in texts for line in spelled_out(text).splitlines()}
-    return sorted(changed.difference(*(text.splitlines() for text in texts))) if notebook.guided else []
+    return sorted(changed.difference(*(text.splitlines() for text in texts)))

@@ -5,7 +5,8 @@ from regression_tutor.variables import bound_names, needed_names
 
 from ..model.cells import TestCell
 from ..model.notebook import Notebook
-from ..running.syntax import imported_modules, statements
+from ..model.packages import imports_ours
+from ..running.syntax import statements
 
 
 def _bound(source: str) -> set[str]:
@@ -17,14 +18,13 @@ def _read(source: str) -> set[str]:
 
 
 def _uses_ours(source: str) -> bool:
-    imports_ours = any(module.startswith("regression_") for module in imported_modules(source))
-    return imports_ours or bool(_read(source) & {"verifier", "tutor", "ref", "mark"} or names_checked(source))
+    return imports_ours(source) or bool(
+        _read(source) & {"verifier", "tutor", "ref", "mark"} or names_checked(source)
+    )
 
 
 def place_tests(notebook: Notebook) -> None:
     """Tests that share a name of their own must share a process."""
-    if not notebook.guided:
-        return
     tests = notebook.every(TestCell)
     others = [cell for cell in notebook.cells if cell.is_code and not isinstance(cell, TestCell)]
     known_anyway = {name for cell in others for name in _bound(cell.source)}

@@ -12,7 +12,8 @@ from ..model.packages import FOR_PRACTICE
 from . import handout, instant, lessons, pool, statement_values
 from .clearing import Clearing
 from .each_notebook import each_notebook
-from .prepare import INSTRUCTIONS_ID, instructions_for, prepare
+from .guided import INSTRUCTIONS_ID, instructions_for
+from .prepare import prepare
 from .rehearsal import Rehearser
 
 INSTRUCTIONS = N_(

@@ -22,7 +22,8 @@ from ..store.gradebook import Gradebook
 from . import handout, lessons, links, numbering, pictures, pool
 from .clearing import Clearing
 from .each_notebook import Maker, each_notebook
-from .prepare import INSTRUCTIONS_ID, prepare
+from .guided import INSTRUCTIONS_ID
+from .prepare import prepare
 from .rehearsal import Rehearser
 
 

@@ -1,4 +1,4 @@
-"""Reads a source notebook into the model, and refuses one that is malformed."""
+"""Reads a source notebook into the model as nbgrader would, and refuses one that is malformed."""
 
 import re
 from dataclasses import dataclass, field
@@ -10,22 +10,15 @@ from nbformat import NotebookNode
 from nbgrader import utils
 
 from regression_language import students
-from regression_tutor.unread import WRITTEN_STUB
 
 from ..model import cells, conflicts
-from ..model.cells import SAME_POINTS, AnyCell, Part
+from ..model.cells import AnyCell, Part
 from ..model.errors import CellError, CourseError
-from ..model.notebook import Notebook, folded
-from ..running.syntax import imported_modules
-from . import rubric, shared_data, statement_values
+from ..model.notebook import PYTHON_KERNEL, Notebook
+from . import rubric
 from .clearing import Clearing
-from .placement import place_tests
 from .text_sources import MADE_FROM_TEXT
 
-_PYTHON = {
-    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
-    "language_info": {"name": "python"},
-}
 _ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
 
 
@@ -46,7 +39,7 @@ class Source:
         self.warnings.append(str(error))
 
 
-def role_of(stored: NotebookNode, guided: bool) -> type[AnyCell]:
+def role_of(stored: NotebookNode) -> type[AnyCell]:
     is_code = stored.cell_type == "code"
     if utils.is_task(stored):
         if is_code:
@@ -60,17 +53,16 @@ def role_of(stored: NotebookNode, guided: bool) -> type[AnyCell]:
         return cells.AnswerCell if utils.is_solution(stored) else cells.TestCell
     if not is_code:
         return cells.TextCell
-    return cells.Provided if guided or utils.is_locked(stored) else cells.Editable
+    return cells.Provided if utils.is_locked(stored) else cells.Editable
 
 
-def _complete(cell: AnyCell, clearing: Clearing, guided: bool) -> None:
+def _complete(cell: AnyCell, clearing: Clearing) -> None:
     """Fill in what is particular to the cell's role."""
     match cell:
         case cells.WrittenAnswer():
             rubric.read_into(cell, clearing.for_the_marker(cell.source, is_task=False))
-            around, regions = clearing.solution.subn("", cell.source)
-            if cell.rubric or (guided and (cell.hints or not regions or not around.strip())):
-                cell.released = clearing.text_stub or students.gettext(WRITTEN_STUB)
+            if cell.rubric:
+                cell.released = clearing.written_stub
         case cells.CodeAnswer():
             cell.model = f"````python\n{clearing.without_markers(cell.source)}\n````"
         case cells.Task():
@@ -81,17 +73,13 @@ def _complete(cell: AnyCell, clearing: Clearing, guided: bool) -> None:
             cell.is_hidden, cell.released = cell.released != cell.source, cell.released.strip()
         case cells.Provided():
             cell.is_data = "parameters" in cell.metadata.get("tags", [])
-            if guided and cell.metadata.get("jupyter", {}).get("source_hidden"):
-                cell.released = folded(cell.source)
-    if guided and isinstance(cell, cells.TextCell | cells.Task):
-        cell.template = statement_values.template_of(cell.released)
 
 
-def _read_cell(stored: NotebookNode, name: str, part: Part, clearing: Clearing, guided: bool) -> AnyCell:
+def _read_cell(stored: NotebookNode, name: str, part: Part, clearing: Clearing) -> AnyCell:
     if not _ID.fullmatch(name):
         raise ValueError("an id takes letters without accents, digits, - and _.")
-    role = role_of(stored, guided)
-    kept = ("tags", "jupyter") if guided else stored.metadata.keys() - {"execution", "ExecuteTime"}
+    role = role_of(stored)
+    kept = stored.metadata.keys() - {"execution", "ExecuteTime"}
     cell = role(
         id=name,
         cell_type=stored.cell_type,
@@ -102,7 +90,7 @@ def _read_cell(stored: NotebookNode, name: str, part: Part, clearing: Clearing, 
         points=float(stored.metadata.nbgrader.get("points") or 0) if role.graded else 0,
         screen_only="screen" in stored.metadata.get("tags", []),
     )
-    _complete(cell, clearing, guided)
+    _complete(cell, clearing)
     # A picture that only the solution shows must not go out.
     shown = set(map(unquote, re.findall(r"""attachment:([^)"'>\n]+?)(?: +".*?")?[)"'>]""", cell.released)))
     cell.attachments = {
@@ -111,20 +99,11 @@ def _read_cell(stored: NotebookNode, name: str, part: Part, clearing: Clearing, 
     return cell
 
 
-def _find_credits(notebook: Notebook) -> None:
+def find_credits(notebook: Notebook) -> None:
     for cell in reversed(notebook.cells):
         if not isinstance(cell, cells.TextCell):
             break
         cell.is_footer = cell.source.startswith("---")
-
-
-def _check_headings(source: Source) -> None:
-    for part, below in source.notebook.parts:
-        worth = sum(cell.points for cell in below)
-        if part.points_shown is not None and abs(part.points_shown - worth) > SAME_POINTS:
-            shown = part.heading.removeprefix(part.title).strip()
-            problem = f"its heading says {shown}, but its cells are worth {worth:g}."
-            source.complain(below[0].id, problem)
 
 
 def _names(stored: NotebookNode) -> list[str]:
@@ -134,11 +113,6 @@ def _names(stored: NotebookNode) -> list[str]:
         if not names[position]:
             names[position] = cell["id"] if cell.get("id") not in (None, *names) else f"cell-{position + 1}"
     return names
-
-
-def is_guided(stored: NotebookNode) -> bool:
-    code = (cell.source for cell in stored.cells if cell.cell_type == "code")
-    return any(module.startswith("regression_") for text in code for module in imported_modules(text))
 
 
 def refuse_conflicts(path: Path, stored: NotebookNode) -> None:
@@ -158,34 +132,22 @@ def _empty_notebook(path: Path, stored: NotebookNode) -> Notebook:
     language = stored.metadata.get("kernelspec", {}).get("language", "python")
     if language.lower() != "python":
         raise CourseError(f"{path} is in {language}: regcourse marks only Python notebooks.")
-    guided, private = (
-        is_guided(stored),
-        ("celltoolbar", "widgets", "jupytext", MADE_FROM_TEXT, conflicts.NBDIME_RECORD),
-    )
+    private = ("celltoolbar", "widgets", "jupytext", MADE_FROM_TEXT, conflicts.NBDIME_RECORD)
     own = {key: value for key, value in stored.metadata.items() if key not in private}
-    metadata = _PYTHON if guided else _PYTHON | msgspec.to_builtins(own)
-    return Notebook(
-        name=path.stem, title="", cells=[], metadata=metadata, guided=guided, language=students.language
-    )
+    metadata = PYTHON_KERNEL | msgspec.to_builtins(own)
+    return Notebook(name=path.stem, title="", cells=[], metadata=metadata, language=students.language)
 
 
-def parse(path: Path, stored: NotebookNode, clearing: Clearing) -> Source:
+def read(path: Path, stored: NotebookNode, clearing: Clearing) -> Source:
     refuse_conflicts(path, stored)
     notebook, part = _empty_notebook(path, stored), Part()
-    source = Source(notebook)
-    if notebook.guided:
-        shared_data.write_out(stored, path.parent)
     for item, name in zip(stored.cells, _names(stored), strict=True):
         if item.cell_type == "markdown" and not utils.is_solution(item):
             if title := re.match(r"# (.+)", item.source):
                 notebook.title = notebook.title or title[1]
             part = part_from(item, part, clearing)
-        tags = item.metadata.get("tags", []) if notebook.guided else []
-        if "draw" in tags:
-            source.draw_rule = item.source
-            continue
         try:
-            cell = _read_cell(item, name, part, clearing, notebook.guided)
+            cell = _read_cell(item, name, part, clearing)
         except (ValueError, TypeError) as error:
             advice = "" if "nbgrader" in item.metadata else f" Run `regcourse label {path.parent.name}`."
             if "BEGIN" in item.source and not any("nbgrader" in each.metadata for each in stored.cells):
@@ -193,17 +155,7 @@ def parse(path: Path, stored: NotebookNode, clearing: Clearing) -> Source:
             raise CellError(path.stem, name, f"{error}{advice}") from error
         if any(other.id == name for other in notebook.cells):
             raise CellError(path.stem, name, "two cells have this id.")
-        if "practice" in tags and notebook.cells:
-            source.practice_cells.setdefault(notebook.cells[-1].id, []).append(cell)
-        elif cell.source.strip() or cell.graded or cell.is_work:
+        if cell.source.strip() or cell.graded or cell.is_work:
             notebook.cells.append(cell)
     notebook.title = notebook.title or notebook.name
-    _find_credits(notebook)
-    place_tests(notebook)
-    return source
-
-
-def read(path: Path, clearing: Clearing) -> Source:
-    source = parse(path, clearing.open(path), clearing)
-    _check_headings(source)
-    return source
+    return Source(notebook)

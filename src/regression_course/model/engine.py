@@ -10,17 +10,16 @@ import msgspec
 
 from ..disk import files
 from .course import Course
-from .packages import FOR_PRACTICE
+from .packages import OURS
 
 DIGEST_KEPT = 30
 
-# All of our code, so that no module that can change a mark is ever left out.
-_PACKAGES = (*FOR_PRACTICE, "regression_course")
 _SUFFIXES = (".py", ".md", ".po")
 
 
 def code_digest() -> str:
-    folders = [Path(spec.origin).parent for name in _PACKAGES if (spec := find_spec(name)) and spec.origin]
+    """Of all our code, so that no module that can change a mark is ever left out."""
+    folders = [Path(spec.origin).parent for name in OURS if (spec := find_spec(name)) and spec.origin]
     paths = [path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix in _SUFFIXES]
     libraries = sorted(path.name for path in Path(sysconfig.get_path("purelib")).glob("*.dist-info"))
     return files.digest([path.read_text("utf-8") for path in paths], sys.version, libraries)

@@ -12,6 +12,7 @@ from ..disk.files import NotebookJson
 from .course import Course
 from .file_traffic import FileTraffic
 from .mentions import without_comments
+from .packages import code_of, imports_ours
 
 SHORTEST_LINE = 12  # In letters and digits. A shorter one, such as `return x`, is in any module.
 SEARCHED = 2_000_000  # Bytes. An export shows itself long before, and large data stay quick to check.
@@ -55,10 +56,10 @@ class _SourceText:
     traffic: FileTraffic = field(default_factory=FileTraffic)
     given_data: set[str] = field(default_factory=set)  # written before any solution, so with no answer
 
-    def add(self, cell: NotebookJson, region: re.Pattern[str], is_guided: bool) -> None:
+    def add(self, cell: NotebookJson, region: re.Pattern[str], teachers_tags: set[str]) -> None:
         source, metadata = "".join(cell["source"]), cell.get("metadata", {})
         role, is_code = metadata.get("nbgrader", {}), cell["cell_type"] == "code"
-        if is_guided and _TEACHERS_TAGS & set(metadata.get("tags", [])):
+        if teachers_tags & set(metadata.get("tags", [])):
             self.tests.append(source)
             return
         hidden, is_solution = region.findall(source), role.get("solution")
@@ -89,10 +90,10 @@ def _read(course: Course, path: Path) -> _SourceText:
     text = _SourceText()
     # The build names any damage.
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        content = path.read_bytes()
-        is_guided = re.search(rb"(import|from) +regression_", content) is not None
-        for cell in json.loads(content)["cells"]:
-            text.add(cell, region, is_guided)
+        stored = json.loads(path.read_bytes())
+        teachers_tags = _TEACHERS_TAGS if imports_ours(code_of(stored)) else set()
+        for cell in stored["cells"]:
+            text.add(cell, region, teachers_tags)
         text.traffic.finish()
     return text
 

@@ -13,6 +13,11 @@ from .cells import AnswerCell, AnyCell, Cell, Identity, Part, Provided
 
 IDENTIFIER = "identifiant"  # As in the tutor, which is too slow to import here.
 
+PYTHON_KERNEL: NotebookJson = {
+    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
 DataSet = dict[str, Any]  # By name, values as `regression_tutor.values.encode` writes them.
 Role = TypeVar("Role", bound=Cell)
 
@@ -63,8 +68,7 @@ class Notebook(msgspec.Struct, kw_only=True):
     title: str
     cells: list[AnyCell]
     metadata: NotebookJson = {}
-    # It imports our packages, so its cells are locked, kept in order, and run in the trusted process too.
-    guided: bool = False
+    guided: bool = False  # It imports our packages: see `editions/guided.py`.
     labels: dict[str, str] = {}  # of the answers that it declares, by name
     pool: list[DataSet] = []  # personal data sets, if any were handed out
     pool_answers: list[dict[str, list[float]]] = []
@@ -79,6 +83,10 @@ class Notebook(msgspec.Struct, kw_only=True):
 
     def every(self, role: type[Role]) -> list[Role]:
         return [cell for cell in self.cells if isinstance(cell, role)]
+
+    @property
+    def has_code(self) -> bool:
+        return any(cell.is_code for cell in self.cells)
 
     @property
     def graded_cells(self) -> list[AnyCell]:

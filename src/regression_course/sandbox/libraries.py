@@ -1,23 +1,13 @@
 """Which libraries a template loads ahead. It imports none itself, so that a template can start at once."""
 
-import re
 import sys
 from collections.abc import Iterable
 
 import platformdirs
 
+from ..model.packages import OURS, imported, package
+
 _LIGHT = {*sys.stdlib_module_names, "numpy", "regression_language", "regression_tutor"}
-_IMPORT = re.compile(r"(?:^|;)[ \t]*(?:from +(\w[\w.]*) +import\b|import +(\w[\w., ]*))", re.M)
-
-
-def imported(code: str) -> set[str]:
-    """Read from the text, which need not be Python."""
-    names = (name.split() for found in _IMPORT.findall(code) for name in "".join(found).split(","))
-    return {words[0] for words in names if words}
-
-
-def package(module: str) -> str:
-    return module.partition(".")[0]
 
 
 def are_heavy(modules: Iterable[str]) -> bool:
@@ -29,9 +19,7 @@ def worth_preloading(sources: Iterable[str], data_files: Iterable[str]) -> list[
     """The libraries that the teacher's cells import, to load once for all students."""
     local = {name.split("/")[0].removesuffix(".py") for name in data_files}
     modules = {module for source in sources for module in imported(source)}
-    return sorted(
-        module for module in modules if package(module) not in local and not module.startswith("regression_")
-    )
+    return sorted(module for module in modules if package(module) not in {*local, *OURS})
 
 
 def matplotlib_folder() -> str:

@@ -21,6 +21,7 @@ from regression_tutor.values import Unreadable, decode, encode, reason_in
 
 from ..disk.files import MEGABYTE, NotebookJson
 from ..model.notices import Notice, notice
+from ..model.packages import imported, package
 from ..model.settings import Limits
 from . import libraries, loans, obstacles
 from .channel import Channel
@@ -115,7 +116,7 @@ class StudentProcess(contextlib.ExitStack):
 
     def expect(self, code: str) -> None:
         """Say what will be run, so that the process can start with its libraries loaded."""
-        self._packages = set(map(libraries.package, libraries.imported(code)))
+        self._packages = set(map(package, imported(code)))
 
     def _start(self) -> Channel:
         is_heavy = libraries.are_heavy(self._packages)

@@ -5,7 +5,7 @@ They are nobody's answers, and change no library's settings.
 
 from collections.abc import Iterable
 
-from .libraries import package
+from ..model.packages import package
 
 _ALWAYS = [
     """import numpy, regression_tutor as tutor

@@ -6,9 +6,10 @@ import pytest
 from ordinary import answer, cell, check, new_course, write_source
 from support import ROOT, Copy, exported, hand_in, regcourse
 
-from regression_course.editions import numbering, rubric, source
+from regression_course.editions import numbering, rubric
 from regression_course.editions.clearing import Clearing
-from regression_course.editions.prepare import _blank_lines
+from regression_course.editions.guided import _blank_lines
+from regression_course.editions.prepare import parse
 from regression_course.model.cells import Part
 from regression_course.model.course import Course
 from regression_tutor import Number, Several
@@ -90,7 +91,7 @@ def test_the_courses_numbering_is_sound_until_an_exercise_is_dropped_or_moved():
     course = Course.open(ROOT)
     clearing = Clearing(course)
     sheets = {
-        name: [source.read(path, clearing).notebook for path in course.source_notebooks(name)]
+        name: [parse(path, clearing.open(path), clearing).notebook for path in course.source_notebooks(name)]
         for name in course.assignments()
     }
     assert [warning for name in sheets for warning in numbering.warnings(name, sheets[name])] == []

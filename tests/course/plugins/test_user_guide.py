@@ -6,9 +6,9 @@ import shutil
 import pytest
 from browsing import TOKEN, browser_page, serving
 from desk_class import picture
-from ordinary import USER_GUIDE, cell, new_course, with_ps1, write_source
+from ordinary import USER_GUIDE, answer, cell, check, new_course, with_ps1, write_source
 from playwright.sync_api import expect
-from support import Copy, exported, hand_in, regcourse, stored_marks
+from support import Copy, contents, exported, hand_in, regcourse, stored_marks
 
 from regression_course.model.course import Course
 from regression_course.review.desk import Desk
@@ -125,3 +125,13 @@ def test_a_statements_pictures_show_with_its_prompt(tmp_path):
     assert "attachment:" not in page and secret not in page
     (question,) = Desk(Course.open(course), "a").overview()["questions"]
     assert question["pictures"] == [f"data:image/png;base64,{data}" for data in (attached, beside)]
+
+
+def test_a_teachers_module_with_a_name_like_ours_leaves_the_notebook_ordinary(tmp_path):
+    course, solution = new_course(tmp_path), "### BEGIN SOLUTION\nx = one\n### END SOLUTION"
+    given = cell("given", "from regression_utils import one")
+    path = write_source(course, "ps", "p", given, answer("a", solution), check("t", "assert x == 1"))
+    path.with_name("regression_utils.py").write_text("one = 1")
+    regcourse(course, "build")
+    assert sorted(contents(course / "release" / "ps")) == ["p.ipynb", "regression_utils.py"]
+    assert "nbgrader" not in Copy(course / "release" / "ps" / "p.ipynb").cell("given")["metadata"]

@@ -4,8 +4,9 @@ import contextlib
 
 import pytest
 
+from regression_course.model.packages import imported
 from regression_course.model.settings import Limits
-from regression_course.sandbox import launchers, libraries, warmup
+from regression_course.sandbox import launchers, warmup
 from regression_course.sandbox.process import StudentProcess
 
 FIGURES = [
@@ -52,4 +53,4 @@ def test_no_cell_of_the_warm_up_fails(tmp_path):
     ],
 )
 def test_imports_are_found_in_what_may_not_be_python(code, modules):
-    assert libraries.imported(code) == modules
+    assert imported(code) == modules

@@ -16,10 +16,11 @@ from ...model.errors import CourseError
 from ...model.master import Master, holds_lessons, read_source
 from ...model.notebook import Notebook
 from ...model.notices import plural
+from ...model.packages import code_of, imports_ours
 from ...running.syntax import names_bound_in
 from .. import source, text_sources
 from ..clearing import Clearing
-from ..prepare import label_for
+from ..prepare import label_for, parse
 from ..rehearsal import rehearsing
 from . import ids, points, roles
 from .roles import CellToLabel
@@ -82,7 +83,7 @@ def _from_the_text(path: Path, clearing: Clearing, is_lesson: bool, built: Noteb
     source.refuse_conflicts(path, stored)
     if text_sources.text_of(path):
         stored.metadata[text_sources.MADE_FROM_TEXT] = True
-    is_exercise, changes = source.is_guided(stored) and not is_lesson, []
+    is_exercise, changes = imports_ours(code_of(stored)) and not is_lesson, []
     if is_exercise:
         changes += _tag_the_rule(stored)
         if added := roles.cut_apart(stored, clearing):
@@ -111,7 +112,7 @@ def _label(course: Course, assignment: str) -> list[Labelled]:
             for each in to_run:
                 each.write_labels()
                 expanded = clearing.expand(each.path, copy.deepcopy(each.stored))
-                notebook = source.parse(each.path, expanded, clearing).notebook
+                notebook = parse(each.path, expanded, clearing).notebook
                 points.from_marks(each.entries, rehearser.rehearse(notebook))
     for each in notebooks:
         points.from_headings(each.path.stem, each.entries)

@@ -12,7 +12,7 @@ from ...model import cells
 from ...model.cells import AnyCell
 from ...model.notebook import Notebook
 from ...running.syntax import names_bound_in
-from ..prepare import INSTRUCTIONS_ID
+from ..guided import INSTRUCTIONS_ID
 from .roles import CellToLabel
 
 LONGEST_STEM = 30

@@ -138,7 +138,7 @@ def entries_of(name: str, stored: NotebookNode, clearing: Clearing, labels_all: 
             cell, _role_from_content(cell, clearing, follows_an_answer), part, not has_label(cell)
         )
         try:
-            entry.role = entry.role if entry.is_new else source.role_of(cell, guided=True)
+            entry.role = entry.role if entry.is_new else source.role_of(cell)
         except ValueError as error:
             raise entry.refusal(name, str(error)) from error
         entry.part = part = (

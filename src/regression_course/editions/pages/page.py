@@ -15,8 +15,9 @@ from ...model.errors import CellError
 from ...model.notebook import DataSet, Notebook
 from .. import pool
 from ..clearing import Clearing
+from ..guided import INSTRUCTIONS_ID
 from ..picture_store import PictureStore
-from ..prepare import INSTRUCTIONS_ID, prepare
+from ..prepare import prepare
 from ..rehearsal import Rehearsal, Rehearser
 from ..source import Source
 from . import markup
