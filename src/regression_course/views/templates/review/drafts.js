@@ -7,7 +7,6 @@ const restored = new Set(Object.keys(drafts));  // from before the reload, and n
 const STORED_AS = { mark: ["score", "ticks", "option"], comment: ["comment"] };
 const SAME_SHARE = 1e-4;  // Marks are shown to four decimals.
 const isSameScore = (one, other) => one === null || other === null ? one === other : Math.abs(one - other) < SAME_SHARE;
-for (const kept of Object.values(drafts)) kept.seen = [kept.seen].flat();  // An earlier version's form saw one alone.
 
 function keepDrafts() {
   try {
