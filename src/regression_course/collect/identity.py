@@ -151,9 +151,7 @@ class Directory:
                 raise NoMatch(f"{details.name} may be {person.name} ({person.id}), or another student")
         return None
 
-    def find(
-        self, row: RosterLine, name_is_unique: bool = True, others: Set[str] = frozenset()
-    ) -> Person | None:
+    def find(self, row: RosterLine, name_is_unique: bool, others: Set[str]) -> Person | None:
         """The known student that a row describes. `others` are certainly not that student."""
         return (
             self.seated(row)
@@ -188,7 +186,7 @@ class Directory:
         return person
 
     def enrol(
-        self, roster: Roster, answers: Mapping[int, str] = {}, others: Set[str] = frozenset()
+        self, roster: Roster, answers: Mapping[int, str], others: Set[str] = frozenset()
     ) -> dict[int, Person]:
         """By line. `answers` settle doubtful lines; `others` are in the activity, under other numbers."""
         doubts: dict[int, NoMatch] = {}

@@ -8,8 +8,7 @@ from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..store.final import plain_nbgrader
-from ..store.final.standing import ABSENT, GRADED, WAITING, Standing, standings
-from ..store.final.standing import scaled as scaled
+from ..store.final.standing import ABSENT, GRADED, WAITING, Standing, scaled, standings
 from ..store.gradebook import Gradebook
 from ..store.students import people
 from ..store.students.people import Person

@@ -19,10 +19,10 @@ from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..model.received import Ledger
-from ..store.final.standing import standings
+from ..store.final.standing import scaled, standings
 from ..store.gradebook import Gradebook
 from ..store.students import ledgers, people
-from .export import Exported, scaled
+from .export import Exported
 from .tables import Table, write_table
 
 # Moodle's import finds these columns by their exact spelling.

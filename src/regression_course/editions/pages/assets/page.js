@@ -1,7 +1,7 @@
 // A lesson or an exercise: keeps each answer, and shows what there is to say of it.
 
 import { gettext, ngettext } from "../messages.js";
-import { all, built, byId, element, pageData, say } from "./dom.js";
+import { built, byId, element, pageData, say } from "./dom.js";
 import { Fields } from "./fields.js";
 import { fitTables, showOutline } from "./layout.js";
 import { cellSources, holdsWork, readings } from "./notebook.js";
