@@ -13,7 +13,8 @@ from ..store.final.lateness import TIMESTAMP_FILE
 
 LONGEST_NAME = 150  # In bytes. File systems take 255, and a rank may be added.
 DEEPEST_PATH = 8  # Deeper than any package that a student writes, and within a path's length.
-_RESERVED = (TIMESTAMP_FILE, "submission_secret.txt", DOUBTS_FILE)  # A student must not date their own work.
+SECRET_FILE = "submission_secret.txt"  # By which nbgrader's exchange addresses feedback.
+_RESERVED = (TIMESTAMP_FILE, SECRET_FILE, DOUBTS_FILE)  # A student must not date their own work.
 
 
 def content_of(entry: Entry) -> bytes:

@@ -6,6 +6,7 @@ from regression_language import N_, staff
 
 from ..model.course import Course
 from ..model.master import Master
+from ..model.staff_words import figure
 
 ABSENCE = "ABS"
 STUDENT, NAME, NUMBER = N_("Student"), N_("Name"), N_("Student number")
@@ -13,10 +14,6 @@ STUDENT, NAME, NUMBER = N_("Student"), N_("Name"), N_("Student number")
 
 def sheet_path(course: Course, exam: str) -> Path:
     return course.root / "paper" / exam / "notes.xlsx"
-
-
-def figure(points: float) -> str:
-    return f"{points:g}".replace(".", staff.gettext("0.5")[1])
 
 
 def exercise_titles(master: Master) -> list[str]:

@@ -4,7 +4,6 @@ import base64
 import datetime
 import glob
 import secrets
-import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from markupsafe import Markup, escape
 from regression_language import students
 from regression_marking.question import headline
 
+from ..collect.storage import SECRET_FILE
 from ..disk import files
 from ..model.cells import HandMarked
 from ..model.course import Course
@@ -31,8 +31,6 @@ from ..views.statement import statement
 from .deadlines import who_may_hand_in
 from .moodle_feedback import FeedbackZips, write_zips
 from .quoting import quotes
-
-SECRET_FILE = "submission_secret.txt"
 
 
 @dataclass
@@ -145,7 +143,7 @@ def write_feedback(
             continue
         graded, folder = (course.of_student(step, student, assignment) for step in ("autograded", "feedback"))
         if standing.state == ABSENT:  # Their marks were taken back, so a page that shows them must go too.
-            shutil.rmtree(folder, ignore_errors=True)
+            files.remove_folder(folder)
             continue
         hooks.before(student, graded.glob("*.ipynb"))
         page = pages[student] = writer.page(standing)

@@ -20,9 +20,10 @@ from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import Master
 from ..model.notices import plural
+from ..model.staff_words import figure
 from ..store.final.standing import Standing, standings
 from .columns import QuestionColumn, question_columns
-from .exam_columns import ABSENCE, NAME, NUMBER, STUDENT, exercise_titles, figure, sheet_path, total_title
+from .exam_columns import ABSENCE, NAME, NUMBER, STUDENT, exercise_titles, sheet_path, total_title
 from .importing.rows import Students, read_rows
 from .tables import without_controls
 

@@ -11,6 +11,7 @@ from regression_tutor.variables import needed_names
 
 from ...model.cells import AnswerCell, AnyCell, HandMarked, Provided, Task, TextCell
 from ...running.syntax import names_bound_in, statements
+from ..statement_values import VALUE
 from ..versions import Variant
 from .exam_file import ListedExercise
 
@@ -20,7 +21,6 @@ LETTER = re.compile(r"^((?:Part|Partie|Question)\s+)?([A-Za-z]|\d\d?)(?(1)\b(?![
 CITED_PART = re.compile(
     r"\b((?:[Qq]uestion|[Pp]artie|[Pp]art)\s\(?)([b-z]\b(?!['’])|a(?=[).,;:]|$))", re.MULTILINE
 )
-_TEMPLATE = re.compile(r"<<(.+?)>>")
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def _names_read(code: str) -> set[str]:
 
 
 def _in_templates(text: str) -> set[str]:
-    return set().union(*(_names_read(expression.strip()) for expression in _TEMPLATE.findall(text)))
+    return set().union(*(_names_read(expression.strip()) for expression in VALUE.findall(text)))
 
 
 def _needs(cell: AnyCell, version: Variant) -> Iterator[list[set[str]]]:

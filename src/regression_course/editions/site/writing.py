@@ -10,12 +10,12 @@ from ...model.course import Course
 from ...model.errors import CourseError
 from ...model.master import holds_lessons, read_source
 from .. import links
-from ..pages.writing import write_pages
+from ..pages.writing import ASSETS, write_pages
 from . import folders, lite, scripts
 from .folders import FILES, GRADED, PRACTICE, SiteFolder
 
 FOLDER = "site"
-_TAKEN = (*lite.OWN_FOLDERS, "pages")
+_TAKEN = (*lite.OWN_FOLDERS, ASSETS)
 
 
 def _with_links(content: bytes, released: Path) -> bytes:
