@@ -25,11 +25,10 @@ from ..store.final.standing import Standing, standings
 from .columns import QuestionColumn, question_columns
 from .exam_columns import ABSENCE, NAME, NUMBER, STUDENT, exercise_titles, sheet_path, total_title
 from .importing.rows import Students, read_rows
-from .tables import without_controls
+from .tables import Value, write_cell
 
 _HEADER_ROW = 3
 
-Value = str | float | None
 Listed = dict[str, tuple[str, str]]  # Surnames and groups by id, in the order of the class list.
 
 
@@ -38,7 +37,7 @@ class _Written(formats.Versioned):
     listed: Listed
 
 
-def _mark(standing: Standing, column: QuestionColumn) -> str | float | None:
+def _mark(standing: Standing, column: QuestionColumn) -> Value:
     if standing.was_absent:
         return ABSENCE
     return column.value(standing) if column.is_by_hand(standing) else None
@@ -90,10 +89,7 @@ def _workbook(master: Master, title: str, columns: dict[str, list[Value]]) -> by
     sheet.title, exercises = staff.gettext("Marks"), len(master.notebooks)
     for row, values in enumerate(rows, 1):
         for column, value in enumerate(values, 1):
-            if isinstance(value, str):
-                sheet.cell(row, column, without_controls(value)).data_type = "s"
-            else:
-                sheet.cell(row, column, value)
+            write_cell(sheet, row, column, value)
         if row > _HEADER_ROW:
             marks = f"{get_column_letter(last - exercises)}{row}:{get_column_letter(last - 1)}{row}"
             sheet.cell(row, last, f'=IF(COUNT({marks})={exercises},SUM({marks}),"")')

@@ -4,11 +4,16 @@ import csv
 import io
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..disk import files
 from ..model.errors import CourseError
 
-Table = list[list[str | float | None]]
+if TYPE_CHECKING:
+    from openpyxl.worksheet.worksheet import Worksheet
+
+Value = str | float | None
+Table = list[list[Value]]
 
 _MAY_BE_NO_TEXT = re.compile(r"'*\s*[=+@\d-]")
 
@@ -36,6 +41,14 @@ def _as_text(cell: str) -> str:
     return f"'{cell}" if re.match(r"\s*[=+@-]", cell) and not re.fullmatch(r"-|[-+]?[\d.,]+", cell) else cell
 
 
+def write_cell(sheet: "Worksheet", row: int, column: int, value: Value) -> None:
+    """Text stays text, even if it starts like a formula."""
+    if isinstance(value, str):
+        sheet.cell(row, column, without_controls(value)).data_type = "s"
+    else:
+        sheet.cell(row, column, value)
+
+
 def write_table(path: Path, table: Table) -> None:
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise CourseError(f"{path} must end in .csv or .xlsx.")
@@ -56,10 +69,7 @@ def write_table(path: Path, table: Table) -> None:
             if isinstance(value, Prose):
                 sheet.cell(row, column).number_format = "@"  # What is typed there stays text too.
                 value = _as_text(value) if value.startswith("'") else value
-            if isinstance(value, str):
-                sheet.cell(row, column, without_controls(value)).data_type = "s"
-            else:
-                sheet.cell(row, column, value)
+            write_cell(sheet, row, column, value)
     for column, title in enumerate(table[0], 1):
         sheet.column_dimensions[get_column_letter(column)].width = 26 if column <= 4 else len(str(title)) + 2
     sheet.freeze_panes = "C2"
