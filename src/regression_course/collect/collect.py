@@ -198,10 +198,6 @@ class _Collector:
                 files.write(folder / names.free(entry.parts), content)
 
 
-def _details(person: Person) -> tuple[str, str, str]:
-    return person.name, person.number, person.email
-
-
 def _on_packed_zips(works: list[SentFiles], unmatched: list[tuple[Entry, str]]) -> Iterator[str]:
     for work in works:
         for entry in (entry for entry in work.entries if entry.left_packed):
@@ -234,7 +230,7 @@ def collect(
     download.refuse_if_foreign(course, clerk.recogniser, path, entries)
     with clerk.changing() as (transaction, ledger):
         directory = Directory(people.everyone(transaction), people.participants(transaction, assignment))
-        before = {student: _details(person) for student, person in directory.people.items()}
+        before = {student: person.details for student, person in directory.people.items()}
         known = set(directory.participants)
         collection = Collection(path.resolve().name, clerk.now)
         senders = Senders(directory, ledger, roster, collection)

@@ -51,14 +51,17 @@ def _letters(name: str) -> str:
     return "".join(sorted(simplified(name)))
 
 
+def _collected_as_another(row: RosterLine, filed: Person) -> NoMatch:
+    return NoMatch(f"participant {row.participant} was collected as {filed.id}, another student")
+
+
 class Directory:
     def __init__(self, people: dict[str, Person], participants: dict[int, str]) -> None:
         self.people = people
         self.participants = {number: student for number, student in participants.items() if student in people}
         self.changed: set[str] = set()
-        self.merged: dict[
-            str, str
-        ] = {}  # Who was collected without an identifier, and who they turn out to be.
+        # Who was collected without an identifier, and who they turn out to be.
+        self.merged: dict[str, str] = {}
         self._by_identifier: dict[str, Person] = {}
         self._by_name: dict[tuple[str, ...], dict[str, Person]] = {}
         self._by_sign: dict[str, dict[str, Person]] = {}  # by each word of the name, and by its letters
@@ -98,32 +101,39 @@ class Directory:
         return self._update(self.people[student], details)
 
     def _update(self, person: Person, details: Person) -> Person:
-        before = (person.name, person.number, person.email)
+        before = person.details
         person.name = details.name or person.name
         # An address that is also the id stays known, so the other one keeps its place.
         if details.email and not (person.email and normalised(details.email) == normalised(person.id)):
             person.email = details.email
         person.number = max(person.number, details.number, key=len)  # The one that kept its leading zeros.
-        if before != (person.name, person.number, person.email):
+        if before != person.details:
             self.changed.add(person.id)
         self._index(person)
         return person
 
-    def seated(self, row: RosterLine) -> Person | None:
-        """The student under whom this participant's work is filed."""
+    def _filed_under(self, row: RosterLine) -> Person | None:
         if row.participant not in self.participants:
             return None
-        filed, details = self.people[self.participants[row.participant]], row.person
-        keys = {normalised(key) for key in (details.number, details.email) if key}
-        owners = {person.id for key in keys if (person := self._by_identifier.get(key))}
-        is_anothers = bool(owners) and bool(filed.number or filed.email)
-        if filed.id not in owners and (is_anothers or not may_be_one_name(filed.name, details.name)):
-            raise NoMatch(f"participant {row.participant} was collected as {filed.id}, another student")
+        return self.people[self.participants[row.participant]]
+
+    def _owners(self, details: Person) -> dict[str, Person]:
+        """Those who have this number or this e-mail, by id."""
+        keys = [normalised(key) for key in (details.number, details.email) if key]
+        return {person.id: person for key in keys if (person := self._by_identifier.get(key))}
+
+    def seated(self, row: RosterLine) -> Person | None:
+        """The student under whom this participant's work is filed."""
+        if (filed := self._filed_under(row)) is None:
+            return None
+        owners = self._owners(row.person)
+        is_anothers = bool(owners) and filed.has_number_or_email
+        if filed.id not in owners and (is_anothers or not may_be_one_name(filed.name, row.person.name)):
+            raise _collected_as_another(row, filed)
         return filed
 
     def _by_keys(self, details: Person) -> Person | None:
-        keys = [normalised(key) for key in (details.number, details.email) if key]
-        found = {person.id: person for key in keys if (person := self._by_identifier.get(key))}
+        found = self._owners(details)
         if len(found) > 1:
             raise NoMatch(f"its number and e-mail belong to two students, {' and '.join(found)}")
         for person in found.values():
@@ -161,7 +171,7 @@ class Directory:
 
     def _certain(self, row: RosterLine) -> Person | None:
         filed = self.seated(row)
-        if filed and (filed.number or filed.email):
+        if filed and filed.has_number_or_email:
             return filed
         return self._by_keys(row.person) or (filed if filed and filed.name else None)
 
@@ -171,12 +181,10 @@ class Directory:
         return None if answer == NEW else self._by_identifier[normalised(answer)]
 
     def _take(self, row: RosterLine, person: Person | None) -> Person:
-        filed = (
-            self.people[self.participants[row.participant]] if row.participant in self.participants else None
-        )
+        filed = self._filed_under(row)
         if person and filed and filed is not person:
-            if filed.number or filed.email:
-                raise NoMatch(f"participant {row.participant} was collected as {filed.id}, another student")
+            if filed.has_number_or_email:
+                raise _collected_as_another(row, filed)
             self.merged[filed.id] = person.id
         person = person or filed
         fallback_id = "student" if row.participant is None else f"participant-{row.participant}"
@@ -208,7 +216,7 @@ class Directory:
             try:
                 if row.line in known:
                     person = known[row.line]
-                elif not (is_unique or details.number or details.email or row.participant):
+                elif not (is_unique or details.has_number_or_email or row.participant):
                     raise NoMatch(f"several students are called {details.name}: give each a number or e-mail")
                 else:
                     person = self._by_keys(details) or self._by_its_name(details, is_unique, taken)
@@ -234,13 +242,11 @@ class Directory:
         """The sender of a Moodle folder that no worksheet lists. `name` is empty under blind marking."""
         row = RosterLine(0, [], Person("", name), participant)
         filed = self.seated(row)
-        if filed and (filed.name or filed.number or filed.email or not name):
+        if filed and (filed.name or filed.has_number_or_email or not name):
             return filed
         person = self._by_its_name(row.person, name_is_unique, others)
         # Someone known only from another folder's name may as well be a namesake.
-        is_elsewhere = (
-            person and not (person.number or person.email) and person.id in self.participants.values()
-        )
+        is_elsewhere = person and not person.has_number_or_email and person.id in self.participants.values()
         if name and (is_elsewhere or not name_is_unique):
             raise NoMatch(f"several students may be called {name}")
         if not person and not may_add:

@@ -14,7 +14,7 @@ def who_may_hand_in(course: Course, assignment: str) -> list[str]:
     """A line for each deadline still to come, with the names of those who have it."""
     names: dict[datetime.datetime, list[str]] = defaultdict(list)
     for person, deadline in open_deadlines(course, assignment):
-        names[deadline].append(person.name or person.id)
+        names[deadline].append(person.shown_name)
     lines = []
     for deadline, all_names in sorted(names.items()):
         more = f" and {len(all_names) - MOST_NAMED} more" if all_names[MOST_NAMED:] else ""

@@ -30,7 +30,7 @@ class FeedbackZips:
 
 def _for_the_group(page: bytes, member: Person, members: list[Person]) -> bytes:
     """The page is headed with one member's name."""
-    own, everyone = (escape(", ".join(each.name or each.id for each in who)) for who in ([member], members))
+    own, everyone = (escape(", ".join(each.shown_name for each in who)) for who in ([member], members))
     return page.replace(f">{own}<".encode(), f">{everyone}<".encode(), 1)
 
 

@@ -58,7 +58,7 @@ class Standing:
 
     @property
     def name(self) -> str:
-        return self.person.name or self.person.id
+        return self.person.shown_name
 
     def read_inputs(self, course: Course, master: Master) -> None:
         folder = course.of_student("submitted", self.person.id, master.assignment)

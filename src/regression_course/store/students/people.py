@@ -16,6 +16,19 @@ class Person:
     email: str = ""
 
     @property
+    def shown_name(self) -> str:
+        return self.name or self.id
+
+    @property
+    def details(self) -> tuple[str, str, str]:
+        return self.name, self.number, self.email
+
+    @property
+    def has_number_or_email(self) -> bool:
+        """Without either, only a name or a folder tells them from another student."""
+        return bool(self.number or self.email)
+
+    @property
     def identifiers(self) -> list[str]:
         """What this student may type in the personal edition."""
         return list(dict.fromkeys(filter(None, [self.number, self.email, self.id])))
