@@ -63,6 +63,10 @@ class Roster:
     passed_over: list[tuple[int, str]] = field(default_factory=list)  # (line, text) of what is no student
 
     @property
+    def participants(self) -> set[int]:
+        return {row.participant for row in self.rows if row.participant is not None}
+
+    @property
     def is_worksheet(self) -> bool:
         return any(row.participant is not None for row in self.rows)
 
@@ -72,6 +76,9 @@ class Roster:
 
     def value(self, cells: list[str], column: str) -> str:
         return " ".join(cells[self.columns[column]].split()) if column in self.columns else ""
+
+    def has_submitted(self, row: RosterLine) -> bool:
+        return bool(self.value(row.cells, "submitted").strip("-"))
 
     def date(self, row: RosterLine, column: str, zone: str) -> datetime.datetime | None:
         """In UTC, or None where Moodle shows none."""

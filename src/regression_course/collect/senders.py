@@ -61,8 +61,7 @@ class Senders:
         return {student for each in seats for number, student in each.items() if number not in numbers}
 
     def enrol(self, roster: Roster, answers: Mapping[int, str]) -> None:
-        numbers = {row.participant for row in roster.rows if row.participant is not None}
-        enrolled = self.directory.enrol(roster, answers, self._classmates(numbers))
+        enrolled = self.directory.enrol(roster, answers, self._classmates(roster.participants))
         column = "team" if "team" in roster.columns else "group"
         for row in roster.rows:
             student = enrolled[row.line].id
@@ -97,7 +96,7 @@ class Senders:
             return {}
         numbers, seats, listed = {folder.number for folder in folders}, self.collection.seats, {}
         rows = (row for row in self.roster.rows if row.participant not in numbers)
-        lacks_none = not any(self.roster.value(row.cells, "submitted").strip("-") for row in rows)
+        lacks_none = not any(map(self.roster.has_submitted, rows))
         for folder in (folder for folder in folders if not folder.is_like_a_group):
             if folder.number is None or folder.number not in seats:
                 continue

@@ -91,7 +91,7 @@ def _refuse_if_unfit(worksheet: Roster, output: Path) -> None:
 
 def _elsewhere(ledger: Ledger, assignment: str, worksheet: Roster, other_assignment: str) -> set[str]:
     """Those whose marks go to another activity. Refuses the worksheet of one that was not collected."""
-    numbers = {row.participant for row in worksheet.rows}
+    numbers = worksheet.participants
     answered = [(activity.seats, students) for activity, students in ledger.answered_in() if activity.seats]
     here = [students for seats, students in answered if seats.keys() & numbers]
     if other_assignment:
@@ -147,7 +147,7 @@ def _for_moodle(worksheet: Roster, rows: list[list[str]], dates: list[str]) -> T
 def fill_worksheet(course: Course, assignment: str, worksheet_path: Path, output: Path) -> Filled:
     master, worksheet, filled = Master.load(course, assignment), rosters.read(worksheet_path), Filled()
     _refuse_if_unfit(worksheet, output)
-    numbers = {row.participant for row in worksheet.rows if row.participant is not None}
+    numbers = worksheet.participants
     with Gradebook(course).transaction() as transaction:
         directory = Directory(people.everyone(transaction), people.participants(transaction, assignment))
         other = people.other_assignment_of(transaction, assignment, numbers)
@@ -161,7 +161,7 @@ def fill_worksheet(course: Course, assignment: str, worksheet_path: Path, output
     for row in worksheet.rows:
         student, maximum = _student(directory, worksheet, row, names, seated), _maximum(worksheet, row)
         standing, before, mark = everyone.get(student), worksheet.value(row.cells, "grade"), ""
-        has_submitted = bool(worksheet.value(row.cells, "submitted").strip("-"))
+        has_submitted = worksheet.has_submitted(row)
         if simplified(worksheet.value(row.cells, "changeable")) in ("no", "non"):
             exported.count("locked in Moodle")
             mark = before
