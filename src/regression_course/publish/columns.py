@@ -52,7 +52,7 @@ class QuestionColumn:
         copy = standing.current_copies.get(self.notebook)
         if copy is None or copy.marks[self.cell].cancelled:
             return False
-        answers = (answer for answer in copy.record.answers if answer.cell == self.cell)
+        answers = copy.answers_in(self.cell)
         is_ruled = any(copy.given(self.cell, answer.name).score is not None for answer in answers)
         return copy.marks[self.cell].is_touched or is_ruled
 

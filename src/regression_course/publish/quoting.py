@@ -4,6 +4,7 @@ import re
 
 from ..model.findings import Answer, Record
 from ..model.notebook import Notebook
+from ..store.final.copies import is_migrated
 
 # Format version 2 wrote the values that it had read among the student's lines, as `# origin : value`.
 _OUR_LINE = re.compile(r"# (.*?) : (.*)")
@@ -27,8 +28,9 @@ def _is_ours(line: str, record: Record) -> bool:
 
 
 def _statements(answer: Answer, record: Record) -> list[str]:
-    is_migrated = any(reason.code == "as_written" for part in record.referrals for reason in part.reasons)
-    own = (line for line in answer.typed.splitlines() if not (is_migrated and _is_ours(line, record)))
+    own = answer.typed.splitlines()
+    if is_migrated(record):
+        own = [line for line in own if not _is_ours(line, record)]
     return [each for each in _NEW_STATEMENT.split("\n".join(own)) if each.strip()]
 
 

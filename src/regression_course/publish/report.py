@@ -59,7 +59,7 @@ def _why_left_out(standing: Standing, notebook: Notebook) -> str:
         return N_("Not graded since the work or the assignment changed")
     if copy.is_marked_whole:
         return N_("Marked as a whole, which tells nothing of each question")
-    if copy.record.is_unsettled and not copy.complete:
+    if copy.needs_attention:
         return N_("Needs attention, and has no marks yet")
     if not (copy.record.handed_in or copy.is_touched):
         return N_("Missing from what was handed in, and counted as zero in the student's mark")
@@ -102,7 +102,7 @@ def items_of(master: Master, everyone: list[Standing]) -> list[Item]:
             by_name = {name: Item(notebook, notebook.labels[name], name) for name in cell.names}
             whole = Item(notebook, _label(master, cell), worth=cell.points)
             for student, copy in records.items():
-                answers = [answer for answer in copy.record.answers if answer.cell == cell.id]
+                answers = copy.answers_in(cell.id)
                 # Of work on paper, only the cell's mark is known, and its answers share it.
                 if not answers and (points := copy.marks[cell.id].points) is not None:
                     whole.shares[student] = points / cell.points

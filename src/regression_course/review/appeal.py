@@ -73,7 +73,7 @@ def _marks(standing: Standing, notebook: Notebook, cell: Cell) -> Iterator[OwnMa
         yield own
         return
     record, mark = copy.record, copy.marks[cell.id]
-    answers = [answer for answer in record.answers if answer.cell == cell.id]
+    answers = copy.answers_in(cell.id)
     own.automatic, own.earned = mark.automatic, mark.points
     own.pictures = picture_addresses(standing, record.pictures.get(cell.id, []))
     if cell.by_hand:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from ..model.errors import CourseError
 from ..model.findings import NO_WORK, Record
-from .final.copies import MarkedCopy
+from .final.copies import MarkedCopy, is_migrated
 from .final.standing import Standing
 from .gradebook import Gradebook, Transaction
 from .judgements import saving
@@ -24,11 +24,10 @@ def _is_unchanged(copy: MarkedCopy, cell: str, name: str, record: Record) -> boo
         return is_on_paper and record.scores.get(cell) == 0
     # Format version 2 ruled on the lines that it showed.
     old, new = copy.record.answer(name), record.answer(name)
-    is_migrated = any(each.code == "as_written" for part in copy.record.referrals for each in part.reasons)
-    givens = [[answer.given for answer in each.answers] for each in (copy.record, record)]
-    return bool(
-        is_migrated and old and new and givens[0] == givens[1] and new.typed and new.typed in old.typed
-    )
+    if not (is_migrated(copy.record) and old and new and new.typed):
+        return False
+    before, now = ([answer.given for answer in each.answers] for each in (copy.record, record))
+    return before == now and new.typed in old.typed
 
 
 class FindingsWriter:

@@ -49,8 +49,7 @@ class MarkReader:
         return sum(
             (change.on_scale_of(each.out_of).old.score if each.name == slot.answer else copy.points_of(each))
             or 0
-            for each in copy.record.answers
-            if each.cell == slot.cell
+            for each in copy.answers_in(slot.cell)
         )
 
     def _points_then(self, standing: Standing, column: QuestionColumn, row: SheetRow) -> float:

@@ -25,6 +25,11 @@ def parse_mark(text: str, maximum: float) -> float | None:
     return kept(float(typed))
 
 
+def is_migrated(record: Record) -> bool:
+    """Whether its doubtful answers hold the lines that format version 2 showed."""
+    return any(reason.code == "as_written" for part in record.referrals for reason in part.reasons)
+
+
 @dataclass(slots=True)
 class Mark:
     worth: float
@@ -90,6 +95,9 @@ class MarkedCopy:
         judged[slot.basis] = Judgement(given, self.worth(slot.cell, slot.answer))
         self.unsaved.add(slot)
 
+    def answers_in(self, cell: str) -> list[Answer]:
+        return [answer for answer in self.record.answers if answer.cell == cell]
+
     def points_of(self, answer: Answer) -> float | None:
         """None while the answer waits for a person."""
         ruled = self.given(answer.cell, answer.name).score
@@ -99,7 +107,7 @@ class MarkedCopy:
         """A cell's score, with the rulings on its answers."""
         if not any(name and own == cell for own, name in self.judgements):
             return self.record.scores.get(cell)
-        points = [self.points_of(answer) for answer in self.record.answers if answer.cell == cell]
+        points = [self.points_of(answer) for answer in self.answers_in(cell)]
         if not points:
             return self.record.scores.get(cell)
         return None if None in points else round(sum(filter(None, points)), 4)
@@ -134,6 +142,11 @@ class MarkedCopy:
         return any(mark.is_touched for mark in self.marks.values())
 
     @property
+    def needs_attention(self) -> bool:
+        """It could not be graded, and a person has neither taken an option nor marked it."""
+        return self.record.is_unsettled and not self.complete
+
+    @property
     def is_marked_whole(self) -> bool:
         """A copy that could not be graded got one mark, which its questions share evenly."""
         counted = [mark for mark in self.marks.values() if mark.worth and not mark.cancelled]
@@ -164,7 +177,7 @@ class MarkedCopy:
         mark, own = self.marks[answer.cell], self.points_of(answer)
         if mark.points is None or not (mark.is_touched or mark.cancelled):
             return own
-        answers = [other for other in self.record.answers if other.cell == answer.cell]
+        answers = self.answers_in(answer.cell)
         won, own = sum(self.points_of(other) or 0 for other in answers), own or 0
         if mark.points < won:
             return own * mark.points / (won or 1)

@@ -127,7 +127,7 @@ class Standing:
         unsettled = [
             detailed(name, copy.record.cause)
             for name, copy in self.copies.items()
-            if wanted(name) and copy.record.is_unsettled and not copy.complete
+            if wanted(name) and copy.needs_attention
         ]
         return unsettled + self.faults
 
