@@ -14,7 +14,7 @@ from ..model.master import Master
 from ..model.staff_words import figure
 from ..store.final.copies import parse_mark
 from ..store.judgements.editing import Editor, Overtaken, is_same
-from ..store.judgements.slots import Given, Slot
+from ..store.judgements.slots import Given, Slot, ticks_on
 from .groups import Member, rubric_of
 
 LONGEST_COMMENT = 10_000  # Several pages.
@@ -77,7 +77,7 @@ def _edited(edit: Edit, seen: Member, held: Given, worth: float, rubric: list[Ru
             given = replace(given, score=score, ticks=())
         if edit.ticks and len(edit.ticks) == len(rubric):
             _refuse_if_moved(seen.ticks, edit.ticks, now.ticks or seen.ticks)
-            given = replace(given, ticks=tuple(zip((line.text for line in rubric), edit.ticks, strict=True)))
+            given = replace(given, ticks=ticks_on(rubric, edit.ticks))
     if edit.comment is not None:
         # One comment is shown for a group. Unless it was edited, a copy that has another keeps that.
         text, shown = (

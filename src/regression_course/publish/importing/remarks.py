@@ -7,7 +7,7 @@ from ...store.final.copies import NOTHING
 from ...store.final.standing import Standing
 from ...store.judgements.editing import slot_of
 from ...store.judgements.history import Change
-from ...store.judgements.slots import Given, Slot, Ticks
+from ...store.judgements.slots import Given, Slot, Ticks, points_earned, ticks_on
 from ..remarks import RemarkColumn, TicksColumn, gist, ticks_in_words
 from .marks import MarkReader
 from .rows import CHANGED_ANSWER, BadRow, SheetRow, key_of, refuse_if_outdated
@@ -89,7 +89,7 @@ class RemarkReader:
         if column.text_of(held) == text and not is_remarked:
             return
         score = self.marks.wanted[slot][1] if is_remarked else held.score
-        earned = sum(point.points for point, is_met in zip(column.rubric, met, strict=True) if is_met)
+        earned = points_earned(column.rubric, met)
         if score is None or abs(earned - score) > SAME_MARK:
             if is_typed:
                 raise BadRow(f"these ticks make {earned:g}: type that as the question's mark")
@@ -102,7 +102,7 @@ class RemarkReader:
         if key and column.rubric_seal not in key and not (is_typed or self.marks.replacing):
             raise BadRow("conflict: the rubric is not what was exported")
         self._refuse_conflict(standing, column, key, text)
-        self.ticks[slot] = held.ticks, tuple(zip((point.text for point in column.rubric), met, strict=True))
+        self.ticks[slot] = held.ticks, ticks_on(column.rubric, met)
 
     def read_row(self, standing: Standing, row: SheetRow, has_bad_marks: bool) -> list[str]:
         """Returns what is wrong with it."""

@@ -65,6 +65,14 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
         )
 
 
+def ticks_on(rubric: Sequence[RubricPoint], met: Sequence[bool]) -> Ticks:
+    return tuple((point.text, is_met) for point, is_met in zip(rubric, met, strict=True))
+
+
+def points_earned(rubric: Sequence[RubricPoint], met: Sequence[bool]) -> float:
+    return sum(point.points for point, is_met in zip(rubric, met, strict=True) if is_met)
+
+
 def points_met(rubric: Sequence[RubricPoint], ticks: Ticks, score: float | None) -> list[bool] | None:
     """Which lines of today's rubric a mark stands for. None if that is not known."""
     if score is None or not rubric:
@@ -75,7 +83,6 @@ def points_met(rubric: Sequence[RubricPoint], ticks: Ticks, score: float | None)
         by_text = {point.text: met for point, (text, met) in pairs if text not in lines} | by_text
     readings = [[by_text[point.text] for point in rubric]] if lines <= by_text.keys() else []
     for reading in (*readings, [True] * len(rubric), [False] * len(rubric)):
-        earned = sum(point.points for point, met in zip(rubric, reading, strict=True) if met)
-        if abs(earned - score) < SAME_MARK:
+        if abs(points_earned(rubric, reading) - score) < SAME_MARK:
             return reading
     return None
