@@ -7,7 +7,7 @@ import msgspec
 from regression_language import staff
 
 from ..disk.files import fenced
-from ..model.cells import Cell, HandMarked, RubricPoint
+from ..model.cells import Cell, RubricPoint
 from ..model.findings import Answer
 from ..model.notebook import Notebook
 from ..store.final.copies import MarkedCopy
@@ -66,9 +66,9 @@ def _marks(standing: Standing, notebook: Notebook, cell: Cell) -> Iterator[OwnMa
         cancelled=staff.gettext(outcome)
         if (outcome := standing.cancelled.get((notebook.name, cell.id)))
         else "",
+        rubric=rubric_lines(cell),
         member=member_of(standing, copy, cell),
     )
-    own.rubric = rubric_lines(cell) if isinstance(cell, HandMarked) else []
     if copy is None:
         yield own
         return

@@ -30,7 +30,7 @@ from . import cases
 from .appeal import own_notebook
 from .cases import Case, CaseOutcome
 from .edits import Edit, EditOutcome, clean_text, save_edits, typed_score
-from .groups import Listed, Member, rubric_of
+from .groups import Listed, Member, question_key, rubrics_in
 from .questions import questions
 from .wording import in_words, lateness_of
 
@@ -120,18 +120,15 @@ class Desk:
     def news(self, after: int) -> Reply:
         """What has been saved since that act, by anyone."""
         with self.gradebook.transaction() as transaction:
-            acts, graded = (
-                history.acts(transaction, self.assignment, after=after),
-                self._graded(),
-            )
-        cells = {(each.name, cell.id): cell for each in self.master.notebooks for cell in each.cells}
-        saved = [
-            (act.number, "/".join(filter(None, [slot.notebook, slot.cell, slot.answer])), member)
-            for act in acts
-            for slot, given in ((change.slot, change.new) for change in act.changes)
-            for rubric in [rubric_of(cells.get((slot.notebook, slot.cell)))]
-            for member in [Member("", slot.student, "", slot.basis).holding(given, rubric)]
-        ]
+            acts = history.acts(transaction, self.assignment, after=after)
+            graded = self._graded()
+        rubrics, saved = rubrics_in(self.master), []
+        for act in acts:
+            for change in act.changes:
+                slot = change.slot
+                rubric = rubrics.get((slot.notebook, slot.cell), [])
+                member = Member("", slot.student, "", slot.basis).holding(change.new, rubric)
+                saved.append((act.number, question_key(slot.notebook, slot.cell, slot.answer), member))
         has_appeals = any(act.reason or act.origin == "Formgrader" for act in acts)  # They split a group.
         latest = acts[-1].number if acts else after
         return _reply(latest=latest, saved=saved, has_appeals=has_appeals, graded=graded)

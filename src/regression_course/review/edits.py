@@ -15,7 +15,7 @@ from ..model.staff_words import figure
 from ..store.final.copies import parse_mark
 from ..store.judgements.editing import Editor, Overtaken, is_same
 from ..store.judgements.slots import Given, Slot, ticks_on
-from .groups import Member, rubric_of
+from .groups import Member, rubrics_in
 
 LONGEST_COMMENT = 10_000  # Several pages.
 Field = TypeVar("Field")
@@ -92,11 +92,11 @@ def _edited(edit: Edit, seen: Member, held: Given, worth: float, rubric: list[Ru
 
 def save_edits(editor: Editor, master: Master, edits: list[Edit], reason: str) -> list[EditOutcome]:
     """Each is taken whole or refused whole, and those taken are one change in the history."""
-    cells = {(notebook.name, cell.id): cell for notebook in master.notebooks for cell in notebook.cells}
+    rubrics = rubrics_in(master)
     values, outcomes = dict[Slot, Given](), []
     editor.load([slot for edit in edits for slot in edit.slots])
     for edit in edits:
-        rubric, outcome = rubric_of(cells.get((edit.notebook, edit.cell))), EditOutcome(None)
+        rubric, outcome = rubrics.get((edit.notebook, edit.cell), []), EditOutcome(None)
         try:
             held = [
                 (seen, slot, editor.given(slot)) for seen, slot in zip(edit.members, edit.slots, strict=True)

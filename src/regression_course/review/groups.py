@@ -10,6 +10,7 @@ import msgspec
 from ..disk.files import fenced
 from ..model.cells import Cell, HandMarked, RubricPoint
 from ..model.findings import NO_WORK, Answer
+from ..model.master import Master
 from ..model.notebook import Notebook
 from ..store.final.copies import MarkedCopy
 from ..store.final.standing import Standing
@@ -100,8 +101,18 @@ class Listed:
         return msgspec.structs.replace(self.question, groups=list(self.groups()))
 
 
-def rubric_of(cell: Cell | None) -> list[RubricPoint]:
+def question_key(notebook: str, cell: str, answer: str = "") -> str:
+    """By this the page finds the answers that a colleague's save is about."""
+    return "/".join(filter(None, [notebook, cell, answer]))
+
+
+def rubric_of(cell: Cell) -> list[RubricPoint]:
     return cell.rubric if isinstance(cell, HandMarked) else []
+
+
+def rubrics_in(master: Master) -> dict[tuple[str, str], list[RubricPoint]]:
+    """By notebook and cell."""
+    return {(each.name, cell.id): cell.rubric for each in master.notebooks for cell in each.every(HandMarked)}
 
 
 def member_of(standing: Standing, copy: MarkedCopy | None, cell: Cell, answer: str = "") -> Member:
@@ -119,8 +130,8 @@ def set_aside(marked: StudentCopies, cell: str, answer: str = "") -> list[float]
     return [round(score, 4) for _, copy in marked if (score := copy.set_aside(cell, answer)) is not None]
 
 
-def rubric_lines(cell: HandMarked) -> list[RubricPoint]:
-    return [RubricPoint(point.points, str(inline(point.text))) for point in cell.rubric]
+def rubric_lines(cell: Cell) -> list[RubricPoint]:
+    return [RubricPoint(point.points, str(inline(point.text))) for point in rubric_of(cell)]
 
 
 def right_answer(notebook: Notebook, answer: Answer) -> str:

@@ -49,7 +49,7 @@ def _open(copy: MarkedCopy, referral: Referral) -> list[tuple[str, str]]:
 
 def _step(notebook: Notebook, cell: Cell, record: Record, name: str) -> tuple[OpenStep, str]:
     """One answer to rule on, and what it should have been."""
-    place = "/".join(filter(None, [notebook.name, cell.id, name])), notebook.name, cell.id, name
+    place = groups.question_key(notebook.name, cell.id, name), notebook.name, cell.id, name
     if answer := record.answer(name):
         given = answer.given if answer.right else ""
         step = OpenStep(
@@ -110,7 +110,7 @@ class _NotebookQuestions:
                 alike[self._owner(copy, [(cell.id, "")]), *_likeness(cell, copy)].append((standing, copy))
         asked = statement(self.notebook, cell, self.source)
         question = ReviewQuestion(
-            key=f"{self.notebook.name}/{cell.id}",
+            key=groups.question_key(self.notebook.name, cell.id),
             notebook=self.notebook.name,
             cell=cell.id,
             title=str(inline(f"{self.notebook.short_name} · {cell.part.title or cell.id}")),
