@@ -14,6 +14,7 @@ const ownPictures = (paths) => paths.map((path) => `${location.pathname}/${path}
   element("a", { href: src, target: "_blank" }, element("img", { src, className: "pasted", alt: gettext("The student's picture") })));
 // Until `isWhole`, it holds only the question that the page opened on.
 let overview = { questions: [], attention: [], settled: [], students: [] }, isWhole = false, section = "";
+const findQuestion = (key) => overview.questions.find((each) => each.key === key);
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

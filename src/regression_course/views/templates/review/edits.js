@@ -78,7 +78,7 @@ function follow(key, asked) {
 
 function reconcileEdits() {
   const waitingEdits = () => Object.entries(drafts).filter(([key, kept]) => kept.place && !sending.has(key))
-    .map(([key, kept]) => [key, kept, overview.questions.find((each) => each.key === kept.question)]);
+    .map(([key, kept]) => [key, kept, findQuestion(kept.question)]);
   for (const [key, kept, asked] of waitingEdits()) if (hasFailed(key) && !here().includes(key) && (asked || isWhole)) follow(key, asked);
   for (const [key, kept, asked] of waitingEdits()) {
     const answers = asked?.groups.find((each) => keyOf(asked, each) === key);

@@ -55,7 +55,7 @@ function show(asked, chosen) {
   moved();
 }
 
-const isReadable = () => onScreen.every((answers) => !Number.isNaN(markIn(valueOf(question, answers).mark, askedOf(question, answers).points)));
+const isReadable = () => onScreen.every((answers) => !Number.isNaN(scoreOf(answers)));
 
 // Returns false if a mark on the screen is no mark.
 function leaveScreen(isRemembered = true) {
@@ -86,7 +86,7 @@ function next() {
 }
 
 function reopen([key, keys]) {
-  const asked = overview.questions.find((each) => each.key === key);
+  const asked = findQuestion(key);
   const chosen = keys.map((own) => asked?.groups.find((answers) => answers.key === own)).filter(Boolean);
   if (chosen.length) show(asked, chosen);
   return chosen.length > 0;
@@ -109,7 +109,7 @@ function forward() {
 
 function drawUnsaved() {
   const lost = Object.keys(drafts).filter((key) => hasFailed(key) && !here().includes(key));
-  const asked = overview.questions.find((each) => each.key === drafts[lost[0]]?.question);
+  const asked = findQuestion(drafts[lost[0]]?.question);
   const goThere = () => leaveScreen() && show(asked, screenful(asked, asked.groups.filter((answers) => lost.includes(keyOf(asked, answers)))));
   const words = ngettext("Not saved yet: {count} answer.", "Not saved yet: {count} answers.", lost.length);
   $("unsaved").hidden = !asked;

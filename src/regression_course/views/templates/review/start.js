@@ -20,7 +20,7 @@ function drawProgress() {
     [gettext("History"), "", section === "history", showHistory],
     ...overview.questions.map((asked) => [
       asked.title, asked.is_optional ? String(asked.count) : `${doneBy.get(asked)} / ${asked.count}`, section === "question" && asked.key === question.key,
-      () => show(overview.questions.find((each) => each.key === asked.key))]),
+      () => show(findQuestion(asked.key))]),
   ];
   // A button that is replaced between the press and the release of a click would lose that click.
   const layout = JSON.stringify(overview.questions.map((asked) => asked.key));
@@ -83,7 +83,7 @@ async function refresh() {
   if (own !== refreshes && isWhole) return;
   [overview, isWhole] = [loaded, true];
   for (const [key, { act }] of learned) if (act <= loaded.latest) learned.delete(key);
-  const asked = overview.questions.find((each) => each.key === question?.key);
+  const asked = findQuestion(question?.key);
   const twins = onScreen.map((answers) => asked?.groups.find((each) => each.key === answers.key));
   if (asked && onScreen.length) keepScreen(asked, twins);
   indexMembers();
