@@ -19,6 +19,10 @@ export function say(place, state, ...content) {
   place.replaceChildren(...content);
 }
 
+export const sourceOf = (cell) => [cell.source].flat().join("");
+// What a student may have changed in a notebook.
+export const editableTexts = (cells) => cells.filter((cell) => cell.metadata.editable !== false).map(sourceOf).filter(Boolean);
+
 export async function fetched(address) {
   const response = await fetch(address);
   if (!response.ok) throw new Error(`${address}: ${response.status}`);

@@ -1,5 +1,6 @@
 // Writes a page's answers into the cells of the handout's own notebook.
 
+import { editableTexts } from "./dom.js";
 import { quoted, readAnswer } from "./reading.js";
 
 const IDENTIFIER = "identifiant";
@@ -33,7 +34,6 @@ export function writtenNotebook(handout, work, record) {
   });
   if (Object.keys(written).length < Object.keys(sources).length) throw new Error("The page and its notebook differ.");
   const { key, answers, identifier, data } = record;
-  const texts = cells.filter((cell) => cell.metadata.editable !== false).map((cell) => [cell.source].flat().join(""));
-  const page = { key, answers, identifier, data, texts: texts.filter(Boolean) };
+  const page = { key, answers, identifier, data, texts: editableTexts(cells) };
   return { ...handout, cells, metadata: { ...handout.metadata, regcourse_page: page } };
 }

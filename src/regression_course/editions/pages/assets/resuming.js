@@ -1,7 +1,7 @@
 // Takes back the answers of a zip that the pages wrote, perhaps on another device.
 
 import { gettext } from "../messages.js";
-import { byId, element } from "./dom.js";
+import { byId, editableTexts, element, sourceOf } from "./dom.js";
 import { read, update } from "./store.js";
 import { MOST_MEGABYTES, notebooksIn } from "./zip.js";
 
@@ -11,10 +11,9 @@ const isText = (value) => typeof value === "string";
 function typedIn(text) {
   const { cells, metadata } = JSON.parse(text);
   const { key, answers, identifier, data, texts } = metadata.regcourse_page ?? {};
-  const now = cells.filter((cell) => cell.metadata.editable !== false).map((cell) => [cell.source].flat().join(""));
-  if (!isText(key) || JSON.stringify(texts) !== JSON.stringify(now.filter(Boolean))) return null;
+  if (!isText(key) || JSON.stringify(texts) !== JSON.stringify(editableTexts(cells))) return null;
   const sound = Object.entries(answers).filter(([, typed]) => Array.isArray(typed) && typed.every(isText));
-  const title = cells.map((cell) => cell.cell_type === "markdown" && [cell.source].flat().join("").match(/^# (.+)/)?.[1]).find(Boolean);
+  const title = cells.map((cell) => cell.cell_type === "markdown" && sourceOf(cell).match(/^# (.+)/)?.[1]).find(Boolean);
   return { title, key, answers: Object.fromEntries(sound), identifier: isText(identifier) ? identifier : undefined, data };
 }
 
