@@ -29,6 +29,10 @@ def new_seed() -> str:
     return secrets.token_hex()
 
 
+def data_names(notebook: Notebook) -> set[str]:
+    return set(names_bound_in(notebook.data_cell.source)) if notebook.data_cell else set()
+
+
 class NumberDrawing:
     """For one exercise of one exam."""
 
@@ -84,9 +88,7 @@ class NumberDrawing:
         return found
 
     def _rehearsed_again(self, printed: list[DataSet]) -> pool.Pool:
-        data_cell = self._source.notebook.data_cell
-        names = set(names_bound_in(data_cell.source)) if data_cell else set()
-        if printed and names != printed[0].keys():
+        if printed and data_names(self._source.notebook) != printed[0].keys():
             raise CourseError(f"its data are no longer named {', '.join(printed[0])}.")
         return pool.check_handed_out(self._asked, self._rehearser, printed)
 

@@ -11,7 +11,7 @@ from ...model.cells import TestCell
 from ...model.course import Course
 from ...model.master import Master
 from ...model.notebook import DataSet, Notebook
-from ...running.syntax import names_bound_in, only_displays
+from ...running.syntax import only_displays
 from ...views.progress import track
 from .. import text_sources
 from ..clearing import Clearing
@@ -23,7 +23,7 @@ from ..typesetting import CellWriter, credits_of
 from ..versions import Variant
 from . import scaling
 from .exam_file import Exam, ListedExercise, Mistakes
-from .numbers import NumberDrawing
+from .numbers import NumberDrawing, data_names
 from .selection import Selection, select
 from .writing import ExamExercise
 
@@ -52,8 +52,7 @@ def _version(number: int, solved: Rehearsal, rehearser: Rehearser) -> Variant:
 
 def _printed(course: Course, numbers: ExamNumbers, entry: ListedExercise, source: Source) -> list[DataSet]:
     """A notebook that was renamed or moved is known by the names of its data."""
-    data_cell = source.notebook.data_cell
-    names = set(names_bound_in(data_cell.source)) if data_cell else set()
+    names = data_names(source.notebook)
     for address, sets in list(numbers.sets.items()) if entry.address not in numbers.sets else []:
         if not (course.folder("source") / f"{address}.ipynb").exists() and sets[0].keys() == names:
             numbers.sets[entry.address] = numbers.sets.pop(address)
