@@ -224,19 +224,19 @@ def collect(
     answers: Mapping[int, str] = {},
 ) -> Collected:
     """`answers` say who a line of the roster is."""
-    clerk, zone = _Collector(course, assignment), moodle.zone_of(course)
+    collector, zone = _Collector(course, assignment), moodle.zone_of(course)
     roster = enrolment.read_roster(roster_path, answers)
     entries = download.entries_of(course, path)
-    download.refuse_if_foreign(course, clerk.recogniser, path, entries)
-    with clerk.changing() as (transaction, ledger):
+    download.refuse_if_foreign(course, collector.recogniser, path, entries)
+    with collector.changing() as (transaction, ledger):
         directory = Directory(people.everyone(transaction), people.participants(transaction, assignment))
         before = {student: person.details for student, person in directory.people.items()}
         known = set(directory.participants)
-        collection = Collection(path.resolve().name, clerk.now)
+        collection = Collection(path.resolve().name, collector.now)
         senders = Senders(directory, ledger, roster, collection)
         if roster:
             senders.enrol(roster, answers)
-            clerk.collected.notes += enrolment.passed_over(roster)
+            collector.collected.notes += enrolment.passed_over(roster)
         works = senders.sort_out(entries)
         numbers = set(collection.seats)
         is_anothers = people.other_assignment_of(transaction, assignment, numbers) or (
@@ -244,45 +244,45 @@ def collect(
         )
         if not collection.is_from_moodle and is_anothers:  # That worksheet only served as a class list.
             collection.seats, collection.has_worksheet = {}, False
-        clerk.filing.take_in(ledger, clerk.now)
+        collector.filing.take_in(ledger, collector.now)
         for student in sorted(directory.changed):
             people.save(transaction, directory.people[student])
             collection.people_before[student] = before.get(student)
         for old, new in directory.merged.items():
-            clerk.merge(transaction, ledger, old, new)
+            collector.merge(transaction, ledger, old, new)
         seen = download.downloaded_at(entries, zone)
-        collection.versions = list(clerk.versions(works, senders, histories(ledger), seen))
+        collection.versions = list(collector.versions(works, senders, histories(ledger), seen))
         if _brings_news(collection, ledger):
             ledger.collections.append(collection)
         if teams := {work.group for work in works if len(work.students) > 1}:
-            clerk.collected.notes.append(f"Groups whose members all get the group's work: {len(teams)}.")
+            collector.collected.notes.append(f"Groups whose members all get the group's work: {len(teams)}.")
         by_mail = {
             " and ".join(work.students) for work in works if work.students[1:] and not work.is_from_moodle
         }
-        clerk.collected.notes += [f"{members} share their work." for members in sorted(by_mail)]
-        clerk.collected.notes += [*senders.notes, *_on_packed_zips(works, senders.unmatched)]
-        clerk.keep_unmatched(senders.unmatched)
-    return clerk.collected
+        collector.collected.notes += [f"{members} share their work." for members in sorted(by_mail)]
+        collector.collected.notes += [*senders.notes, *_on_packed_zips(works, senders.unmatched)]
+        collector.keep_unmatched(senders.unmatched)
+    return collector.collected
 
 
 def restore(course: Course, assignment: str) -> Collected:
     """Finishes a collection that was cut short, and brings back what was deleted from submitted/."""
-    clerk = _Collector(course, assignment)
-    with clerk.changing() as (_, ledger):
-        clerk.filing.take_in(ledger, clerk.now)
+    collector = _Collector(course, assignment)
+    with collector.changing() as (_, ledger):
+        collector.filing.take_in(ledger, collector.now)
         if not ledger.collections:
             raise CourseError(f"Nothing was collected for {assignment} yet. Name Moodle's zip, or a folder.")
-    return clerk.collected
+    return collector.collected
 
 
 def undo(course: Course, assignment: str) -> Collected:
     """Takes the last collection back. Its files stay in earlier/."""
-    clerk = _Collector(course, assignment)
-    with clerk.changing() as (transaction, ledger):
+    collector = _Collector(course, assignment)
+    with collector.changing() as (transaction, ledger):
         last = next((each for each in reversed(ledger.in_force) if not each.is_found), None)
         if last is None:
             raise CourseError(f"There is no collection of {assignment} to undo.")
-        clerk.filing.take_in(ledger, clerk.now)
+        collector.filing.take_in(ledger, collector.now)
         last.is_undone = True
         ledgers.save(transaction, assignment, ledger)
         with_work = histories(ledger)
@@ -292,13 +292,13 @@ def undo(course: Course, assignment: str) -> Collected:
                 people.save(transaction, Person(student, *details))
             elif student not in with_work and all(folder.name == assignment for folder in folders):
                 people.remove_if_unused(transaction, student)
-        clerk.collected.notes.append(
+        collector.collected.notes.append(
             f"Took back {last.source}, collected on {last.at:%Y-%m-%d at %H:%M} UTC."
         )
         since = ledger.collections[ledger.collections.index(last) + 1 :]
         edited = {version.student for each in since if each.is_found for version in each.versions}
         for student in sorted(edited & {version.student for version in last.versions}):
-            clerk.collected.notes.append(
+            collector.collected.notes.append(
                 f"! {student}: their folder was changed by hand since, and stays as it is."
             )
-    return clerk.collected
+    return collector.collected

@@ -55,6 +55,6 @@ def simulate(
             filled[IDENTIFIER] = f'{IDENTIFIER} = "{email.upper()}"'
             cells = filled_in(notebook.personal_edition() if personal else notebook, filled)
             if skill is None:
-                habits.indulge(cells, student.numbers, rng)
+                habits.apply_one(cells, student.numbers, rng)
             work[f"{notebook.name}.ipynb"] = files.notebook_json(cells, notebook.metadata)
         yield person, work

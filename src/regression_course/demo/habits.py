@@ -86,7 +86,7 @@ HABITS: dict[Callable[[Draft], None], float] = {
 }
 
 
-def indulge(cells: list[NotebookJson], numbers: dict[str, str], rng: random.Random) -> None:
+def apply_one(cells: list[NotebookJson], numbers: dict[str, str], rng: random.Random) -> None:
     """At most one habit a notebook. `numbers` are the answers typed that are one number, as Python."""
     for cell in (cell for cell in cells if cell["cell_type"] == "code"):
         cell["execution_count"] = RUN_IN_ORDER

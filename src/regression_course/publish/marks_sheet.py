@@ -29,12 +29,12 @@ from .tables import Value, write_cell
 
 _HEADER_ROW = 3
 
-Listed = dict[str, tuple[str, str]]  # Surnames and groups by id, in the order of the class list.
+SurnamesAndGroups = dict[str, tuple[str, str]]  # By id, in the order of the class list.
 
 
 class _Written(formats.Versioned):
     digest: str  # of the workbook as we left it
-    listed: Listed
+    listed: SurnamesAndGroups
 
 
 def _mark(standing: Standing, column: QuestionColumn) -> Value:
@@ -43,7 +43,7 @@ def _mark(standing: Standing, column: QuestionColumn) -> Value:
     return column.value(standing) if column.is_by_hand(standing) else None
 
 
-def _columns(master: Master, candidates: list[Standing], listed: Listed) -> dict[str, list[Value]]:
+def _columns(master: Master, candidates: list[Standing], listed: SurnamesAndGroups) -> dict[str, list[Value]]:
     everyone = [standing.person for standing in candidates]
     surnames, groups = zip(*(listed.get(each.id, ("", "")) for each in everyone), strict=True)
     # A paper bears the student's number, and their id may be an e-mail.
@@ -118,24 +118,24 @@ def _what_it_lacks(path: Path, master: Master, candidates: list[Standing]) -> st
     return f"! It has no row for {', '.join(missing)}. {advice}" if missing else ""
 
 
-def write_marks_sheet(course: Course, master: Master, title: str, listed: Listed) -> list[str]:
+def write_marks_sheet(course: Course, master: Master, title: str, listed: SurnamesAndGroups) -> list[str]:
     """A sheet that anyone has saved since we wrote it is never replaced. Returns what to tell the teacher."""
     name, path = master.assignment, sheet_path(course, master.assignment)
-    shown, seal = path.relative_to(course.root), course.root / ".regcourse" / f"{name}.sheet"
+    shown, record_path = path.relative_to(course.root), course.root / ".regcourse" / f"{name}.sheet"
     candidates = [standing for standing in standings(course, master) if standing.copies]
     if not candidates:
         return [f"No marks sheet yet. For one, give the class list: regcourse exam {name} --roster FILE"]
-    last = formats.read(seal, _Written) if seal.is_file() else _Written("", {})
+    last = formats.read(record_path, _Written) if record_path.is_file() else _Written("", {})
     listed = listed | last.listed | listed  # The new list's order and details come first.
     if path.exists() and hashlib.sha256(path.read_bytes()).hexdigest() != last.digest:
-        formats.write(seal, _Written(last.digest, listed))
+        formats.write(record_path, _Written(last.digest, listed))
         kept = f"Kept {shown}, which may hold marks."
         return [kept, *filter(None, [_what_it_lacks(path, master, candidates)])]
     ranks = {student: rank for rank, student in enumerate(listed)}
     candidates.sort(key=lambda each: (ranks.get(each.person.id, len(ranks)), simplified(each.name)))
     content = _workbook(master, title, _columns(master, candidates, listed))
     files.write(path, content)
-    formats.write(seal, _Written(hashlib.sha256(content).hexdigest(), listed))
+    formats.write(record_path, _Written(hashlib.sha256(content).hexdigest(), listed))
     return [
         f"Wrote {shown}: {plural(len(candidates), 'student')}. Type the marks, then: regcourse import {name}"
     ]

@@ -30,7 +30,7 @@ from . import cases
 from .appeal import own_notebook
 from .cases import Case, CaseOutcome
 from .edits import Edit, EditOutcome, clean_text, save_edits, typed_score
-from .groups import Listed, Member, question_key, rubrics_in
+from .groups import LazyQuestion, Member, question_key, rubrics_in
 from .questions import questions
 from .wording import in_words, lateness_of
 
@@ -85,7 +85,7 @@ class Desk:
         stamp = self.course.grading_stamp(self.assignment)
         return stamp.stat().st_mtime if stamp.exists() else 0
 
-    def _read(self, notebook: str | None = None) -> tuple[Reply, list[Standing], Iterator[Listed]]:
+    def _read(self, notebook: str | None = None) -> tuple[Reply, list[Standing], Iterator[LazyQuestion]]:
         """The first says from where the page is to ask for news."""
         with _DECIDING:
             with self.gradebook.transaction() as transaction:

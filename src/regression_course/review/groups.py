@@ -90,7 +90,7 @@ class ReviewQuestion(msgspec.Struct, kw_only=True):
 
 
 @dataclass
-class Listed:
+class LazyQuestion:
     """A question, whose answers are sorted and typeset only when they are asked for."""
 
     question: ReviewQuestion

@@ -19,7 +19,7 @@ from ..store.judgements.slots import Slot
 from ..views.markup import inline, markdown, students_markdown
 from ..views.statement import statement
 from . import groups
-from .groups import KEY_LENGTH, Group, Listed, OpenStep, ReviewQuestion, StudentCopies, member_of
+from .groups import KEY_LENGTH, Group, LazyQuestion, OpenStep, ReviewQuestion, StudentCopies, member_of
 
 MOST_WRONG_VALUES = 200  # The commonest. With personal numbers, nearly every value is another.
 NO_WORK_FOUND = N_(
@@ -102,7 +102,7 @@ class _NotebookQuestions:
                 is_alone=bool(key[0]),
             )
 
-    def _hand_marked(self, cell: HandMarked) -> Listed:
+    def _hand_marked(self, cell: HandMarked) -> LazyQuestion:
         alike: dict[tuple[str, ...], StudentCopies] = defaultdict(list)
         for standing, copy in self.copies:
             is_in_a_part = any((cell.id, "") in referral.questions for referral in copy.record.referrals)
@@ -121,7 +121,7 @@ class _NotebookQuestions:
             count=len(alike),
         )
         is_to_mark = any(copy.marks[cell.id].by_hand is None for own in alike.values() for _, copy in own)
-        return Listed(question, partial(self._written_groups, cell, alike), is_to_mark)
+        return LazyQuestion(question, partial(self._written_groups, cell, alike), is_to_mark)
 
     def _referred_groups(self, alike: dict[str, list[Referred]]) -> Iterator[Group]:
         """A part is shown once, with a group for each of its open answers."""
@@ -149,7 +149,7 @@ class _NotebookQuestions:
                     is_alone=bool(self._owner(copy, [(cell, name)])),
                 )
 
-    def _to_read(self, cell: Cell, referred: list[Referred]) -> Listed:
+    def _to_read(self, cell: Cell, referred: list[Referred]) -> LazyQuestion:
         alike: dict[str, list[Referred]] = defaultdict(list)
         for standing, copy, referral in referred:
             still_open, record = _open(copy, referral), copy.record
@@ -171,9 +171,9 @@ class _NotebookQuestions:
             count=len(alike),
         )
         scores = (copy.given(*each).score for _, copy, own in referred for each in _open(copy, own))
-        return Listed(question, partial(self._referred_groups, alike), None in scores)
+        return LazyQuestion(question, partial(self._referred_groups, alike), None in scores)
 
-    def listed(self, cancelled: set[str]) -> Iterator[Listed]:
+    def listed(self, cancelled: set[str]) -> Iterator[LazyQuestion]:
         """A part is a question only if something in it was not read, for some student."""
         by_part: dict[Part, list[Referred]] = defaultdict(list)
         for standing, copy in self.copies:
@@ -213,7 +213,7 @@ class _NotebookQuestions:
         )
 
 
-def _wrong_values(notebooks: list[_NotebookQuestions]) -> Iterator[Listed]:
+def _wrong_values(notebooks: list[_NotebookQuestions]) -> Iterator[LazyQuestion]:
     found = [(each, *pair) for each in notebooks for pair in each.wrong_values().items()]
     commonest = sorted(found, key=lambda entry: -len(entry[2]))[:MOST_WRONG_VALUES]
     prompt = staff.gettext(
@@ -234,10 +234,14 @@ def _wrong_values(notebooks: list[_NotebookQuestions]) -> Iterator[Listed]:
         is_optional=True,
     )
     if commonest:
-        yield Listed(question, lambda: (each.wrong_value(key, members) for each, key, members in commonest))
+        yield LazyQuestion(
+            question, lambda: (each.wrong_value(key, members) for each, key, members in commonest)
+        )
 
 
-def questions(master: Master, everyone: list[Standing], source: Path, alone: set[Slot]) -> Iterator[Listed]:
+def questions(
+    master: Master, everyone: list[Standing], source: Path, alone: set[Slot]
+) -> Iterator[LazyQuestion]:
     """`source` is the assignment's folder, for the pictures of its statements."""
     cancelled, notebooks = everyone[0].cancelled if everyone else {}, []
     for notebook in master.notebooks:

@@ -32,10 +32,10 @@ def _is_unchanged(copy: MarkedCopy, cell: str, name: str, record: Record) -> boo
 
 class FindingsWriter:
     def __init__(self, transaction: Transaction, assignment: str, engine: str) -> None:
-        self._engine, self._copies = engine, saving.Copies(transaction, assignment)
-        if not self._copies.cells:
+        self._engine, self._store = engine, saving.CopyStore(transaction, assignment)
+        if not self._store.cells:
             raise CourseError(f"{assignment} is not in the gradebook. Run `regcourse build {assignment}`.")
-        self._notebook_ids = {cell.notebook: cell.notebook_id for cell in self._copies.cells}
+        self._notebook_ids = {cell.notebook: cell.notebook_id for cell in self._store.cells}
 
     @staticmethod
     def _row(transaction: Transaction, table: str, **key: str) -> str:
@@ -48,11 +48,9 @@ class FindingsWriter:
 
     def _add_entries(self, transaction: Transaction, copies: list[MarkedCopy]) -> None:
         for table in ("grade", "comment"):
-            there = set(
-                map(tuple, self._copies.entries(transaction, table, "", [copy.id for copy in copies]))
-            )
+            there = set(map(tuple, self._store.entries(transaction, table, "", [copy.id for copy in copies])))
             wanted = (
-                (copy.id, cell) for copy in copies for cell in self._copies.ids[table, copy.notebook].values()
+                (copy.id, cell) for copy in copies for cell in self._store.ids[table, copy.notebook].values()
             )
             blank = {"needs_manual_grade": True} if table == "grade" else {}
             rows = (
@@ -64,7 +62,7 @@ class FindingsWriter:
 
     def _follow(self, transaction: Transaction, standing: Standing, copy: MarkedCopy, record: Record) -> None:
         """On the same files, another fingerprint only means that we now read them differently."""
-        same_work, moves, assignment = standing.has_same_work(copy.notebook), {}, self._copies.assignment
+        same_work, moves, assignment = standing.has_same_work(copy.notebook), {}, self._store.assignment
         for cell, name in copy.judgements:
             old, new = copy.slot(cell, name), record.basis(cell, name)
             is_judged = old.basis in copy.judgements[cell, name]
@@ -82,7 +80,7 @@ class FindingsWriter:
             transaction.put(DECISIONS, **key, evidence=record.evidence, choice=choice)
             standing.decisions[copy.notebook] = record.evidence, choice
         if moves:
-            self._copies.save(transaction, [copy])
+            self._store.save(transaction, [copy])
             saving.move(transaction, assignment, copy.student, saving.rebased(moves))
         for old, new in moves.items():
             if judged := copy.judgements.get((old.cell, old.answer)) if old.is_on_a_copy else None:
@@ -98,7 +96,7 @@ class FindingsWriter:
         """`standing` is where the student stood when their work was read."""
         student = standing.person.id
         people.enrol(transaction, student)
-        assignment_id = self._copies.cells[0].assignment_id
+        assignment_id = self._store.cells[0].assignment_id
         submission = self._row(
             transaction, "submitted_assignment", assignment_id=assignment_id, student_id=student
         )
@@ -106,7 +104,7 @@ class FindingsWriter:
         transaction.connection.execute(
             update.bindparams(sa.bindparam("at", type_=sa.DateTime)), {"at": handed_in_at, "id": submission}
         )
-        before = self._copies.load(transaction, [student], list(records))
+        before = self._store.load(transaction, [student], list(records))
         for notebook, record in records.items():
             key = {"notebook_id": self._notebook_ids[notebook], "assignment_id": submission}
             copy_id, old = (
@@ -122,11 +120,11 @@ class FindingsWriter:
             transaction.put(RECORDS, copy_id=copy_id, **row)
         # Those of a first grading take in any marks that plain nbgrader holds.
         new = [notebook for notebook in records if (student, notebook) not in before]
-        copies = [*before.values(), *(self._copies.load(transaction, [student], new).values() if new else ())]
+        copies = [*before.values(), *(self._store.load(transaction, [student], new).values() if new else ())]
         for copy in copies:
             copy.record = records[copy.notebook]
         self._add_entries(transaction, copies)
-        self._copies.save(transaction, copies)
+        self._store.save(transaction, copies)
 
 
 def record_penalties(gradebook: Gradebook, everyone: list[Standing]) -> None:

@@ -37,7 +37,7 @@ def _judgements(
 
 def migrate(transaction: Transaction, engine: str) -> None:
     for (assignment,) in transaction.rows("SELECT name FROM assignment"):
-        worths = saving.Copies(transaction, assignment).worths
+        worths = saving.CopyStore(transaction, assignment).worths
         rulings: dict[tuple[str, str], list[Slot]] = {}
         for change in (change for act in history.acts(transaction, assignment) for change in act.changes):
             if change.slot.kind == "ruling":

@@ -49,7 +49,9 @@ def _remove_cell(session: Session, stored: Any) -> None:
 def _copies(session: Session, notebook: Any) -> Iterable[MarkedCopy]:
     transaction = Transaction(session.connection())
     return (
-        saving.Copies(transaction, notebook.assignment.name).load(transaction, None, [notebook.name]).values()
+        saving.CopyStore(transaction, notebook.assignment.name)
+        .load(transaction, None, [notebook.name])
+        .values()
     )
 
 

@@ -15,8 +15,8 @@ from ...model.errors import CourseError
 from ...model.master import Master, holds_lessons
 from ...views.progress import track
 from ..versions import rehearse_versions
+from .embedded_pictures import EmbeddedPictures
 from .exercise import Cloze, Essay, QuizExercise
-from .gallery import Gallery
 
 ESSAYS = N_("Written questions")  # A category of their own, so that no random slot draws one.
 LINES_FOR_AN_ESSAY = 6
@@ -41,8 +41,8 @@ class Bank:
 
 
 class _Writer:
-    def __init__(self, assignment: str, gallery: Gallery) -> None:
-        self.assignment, self.gallery, self.document = assignment, gallery, Document()
+    def __init__(self, assignment: str, pictures: EmbeddedPictures) -> None:
+        self.assignment, self.pictures, self.document = assignment, pictures, Document()
         self.root = self.document.appendChild(self.document.createElement("quiz"))
 
     def _add(self, parent: Element, tag: str, content: str = "", /, **attributes: str) -> Element:
@@ -63,7 +63,7 @@ class _Writer:
 
     def _html(self, question: Element, tag: str, html: str) -> None:
         element = self._text(question, tag, html, format="html")
-        for name, content in self.gallery.files_in(html).items():
+        for name, content in self.pictures.files_in(html).items():
             self._add(
                 element, "file", base64.b64encode(content).decode(), name=name, path="/", encoding="base64"
             )
@@ -120,9 +120,12 @@ def _as_handed_out(course: Course, assignment: str, exercises: list[QuizExercise
 
 def write_quiz(course: Course, assignment: str, path: Path, versions: int) -> Bank:
     _check_destination(course, path)
-    rehearsed, gallery = rehearse_versions(course, assignment, "quiz", versions), Gallery(course, assignment)
-    exercises = [QuizExercise(each, gallery) for each in track(rehearsed, "Judging")]
-    writer, slots, essays = _Writer(assignment, gallery), list[Place](), list[Essay]()
+    rehearsed, pictures = (
+        rehearse_versions(course, assignment, "quiz", versions),
+        EmbeddedPictures(course, assignment),
+    )
+    exercises = [QuizExercise(each, pictures) for each in track(rehearsed, "Judging")]
+    writer, slots, essays = _Writer(assignment, pictures), list[Place](), list[Essay]()
     for exercise in exercises:
         if clozes := list(exercise.clozes()):
             # Moodle shows this name beside the slot, whose mark the teacher must set.

@@ -12,7 +12,7 @@ from ...model.cells import AnyCell, Cell, HandMarked, Provided, Task, TextCell, 
 from .. import statement_values
 from ..versions import Section, Variant
 from . import markup
-from .gallery import Gallery
+from .embedded_pictures import EmbeddedPictures
 from .marking import Asked, ask, weight_of_a_point
 
 HOW_TO_TYPE = N_("In each box, a number alone, with no working or unit, and with a decimal point: 12.5.")
@@ -85,8 +85,8 @@ def _worked(asked: Asked) -> str:
 class QuizExercise:
     """An answer is asked only if every version can ask it, so that all are worth the same."""
 
-    def __init__(self, versions: list[Variant], gallery: Gallery) -> None:
-        self.notebook, self._gallery = versions[0].solved.notebook, gallery
+    def __init__(self, versions: list[Variant], pictures: EmbeddedPictures) -> None:
+        self.notebook, self._pictures = versions[0].solved.notebook, pictures
         found = [ask(version) for version in versions]
         self.names = [name for name in found[0] if all(name in asked for asked in found)]
         self.versions = versions if self.names else versions[:1]
@@ -123,7 +123,7 @@ class QuizExercise:
         return list(version.sections(lambda question: question.name in self.names))
 
     def _markdown(self, text: str, cell: Cell) -> str:
-        return self._gallery.text(markup.block(text), self.notebook.name, cell)
+        return self._pictures.text(markup.block(text), self.notebook.name, cell)
 
     def _given(self, version: Variant, section: Section, cell: AnyCell) -> str:
         """What the cell tells the student."""
@@ -134,7 +134,7 @@ class QuizExercise:
         run = version.untouched
         if cell.is_data and not any(map(run.shown, run.notebook.every(Provided))):
             return f"<pre>{markup.plain(cell.source)}</pre>"  # Nothing else shows the data.
-        return "".join(self._gallery.shown(run.shown(cell), self.notebook.name))
+        return "".join(self._pictures.shown(run.shown(cell), self.notebook.name))
 
     def _statement(self, version: Variant) -> Iterator[str]:
         asked = self._asked[version.number]
@@ -164,7 +164,7 @@ class QuizExercise:
     def clozes(self) -> Iterator[Cloze]:
         for version in self.versions if self.names else ():
             answers = list(self._asked[version.number].values())
-            solution = self._gallery.text("".join(map(_worked, answers)), self.notebook.name)
+            solution = self._pictures.text("".join(map(_worked, answers)), self.notebook.name)
             if (scale := weight_of_a_point(answers)) > 1:
                 weights = N_("In the mark that Moodle shows for each box, {scale} is worth 1 point.")
                 solution += _aside(students.gettext(weights, scale=scale))

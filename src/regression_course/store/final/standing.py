@@ -17,7 +17,7 @@ from ...model.notebook import Notebook
 from ...model.staff_words import detailed, figure
 from ...model.stored_causes import translated
 from ..gradebook import Gradebook, Transaction
-from ..judgements.saving import Copies
+from ..judgements.saving import CopyStore
 from ..students import ledgers, people
 from ..students.people import Person
 from ..tables import EXTENSIONS
@@ -234,7 +234,7 @@ def standings(
         ledgers.refuse_if_cut_short(transaction, master.assignment)
         known, timings = people.everyone(transaction), lateness.timings(transaction, master.assignment)
         cancelled = cancelled_questions(transaction, master)
-        copies = Copies(transaction, master.assignment).load(
+        copies = CopyStore(transaction, master.assignment).load(
             transaction, None if only is None else [only], [notebook] if notebook else None
         )
         decisions = transaction.rows(

@@ -23,7 +23,7 @@ from ..students import people
 from ..tables import CANCELLATIONS, DECISIONS, EXTENSIONS
 from . import history
 from .history import Change, Origin
-from .saving import Copies
+from .saving import CopyStore
 from .slots import Given, Slot
 
 Value = TypeVar("Value")
@@ -65,7 +65,7 @@ class Editor:
     def __init__(self, course: Course, master: Master, transaction: Transaction) -> None:
         self._course, self._master, self.transaction = course, master, transaction
         self._store, self._copies = (
-            Copies(transaction, master.assignment),
+            CopyStore(transaction, master.assignment),
             dict[tuple[str, str], MarkedCopy](),
         )
         self._held: dict[Slot, Given] = {}

@@ -11,7 +11,7 @@ from ..gradebook import Gradebook, Transaction
 from ..tables import JUDGEMENTS
 from . import history
 from .history import Change
-from .saving import Copies
+from .saving import CopyStore
 
 Typed = float | str | None
 
@@ -29,7 +29,9 @@ def _note(mapper: object, connection: sa.Connection, saved: api.Grade | api.Comm
         cell=saved.cell_id,
         copy=saved.notebook_id,
     )
-    copy = Copies(transaction, assignment).load(transaction, [student], [notebook]).get((student, notebook))
+    copy = (
+        CopyStore(transaction, assignment).load(transaction, [student], [notebook]).get((student, notebook))
+    )
     if copy is None or cell not in copy.worths:
         return
     old = copy.given(cell)

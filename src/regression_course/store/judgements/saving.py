@@ -34,8 +34,8 @@ def put(transaction: Transaction, assignment: str, judgements: dict[Slot, Judgem
     transaction.insert(JUDGEMENTS.name, *rows)
 
 
-class Copies:
-    """Those of one assignment."""
+class CopyStore:
+    """Loads and saves the copies of one assignment."""
 
     def __init__(self, transaction: Transaction, assignment: str) -> None:
         self.assignment = assignment

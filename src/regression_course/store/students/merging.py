@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from ..final.copies import NOTHING
 from ..gradebook import Transaction
-from ..judgements.saving import Copies
+from ..judgements.saving import CopyStore
 from ..tables import NAMES, OUR_TABLES
 from . import people
 
@@ -37,7 +37,7 @@ def merge(transaction: Transaction, old: str, new: str) -> None:
     theirs, doubled = dict(transaction.rows(query, student=new)), []
     for assignment, submission in transaction.rows(query, student=old):
         if assignment in theirs:
-            store = Copies(transaction, assignment)
+            store = CopyStore(transaction, assignment)
             copies = store.load(transaction, [old, new])
             store.save(transaction, copies.values())  # With what Formgrader holds, before its rows go.
             doubled.append((store, copies))

@@ -22,7 +22,7 @@ def _image(address: str) -> str:
     return f'<img src="{escape(address)}" alt="{description}" class="img-fluid">'
 
 
-class Gallery:
+class EmbeddedPictures:
     def __init__(self, course: Course, assignment: str) -> None:
         self._store = PictureStore(course, assignment)
 
