@@ -101,12 +101,11 @@ class Senders:
             if folder.number is None or folder.number not in seats:
                 continue
             name = self.rows[seats[folder.number]].person.name
-            is_theirs = folder.is_blind or may_be_one_name(name, folder.name)
             if self.collection.groups:  # Before 4.1, each member had a folder, named Group-Member.
-                is_theirs = folder.is_blind or (
-                    bool(name) and simplified(folder.name).endswith(simplified(name))
-                )
-            if is_theirs or (lacks_none and not self.collection.groups):
+                is_theirs = bool(name) and simplified(folder.name).endswith(simplified(name))
+            else:
+                is_theirs = lacks_none or may_be_one_name(name, folder.name)
+            if is_theirs or folder.is_blind:
                 listed[folder] = seats[folder.number]
         return listed
 

@@ -70,12 +70,9 @@ def mark_written_answers(course: Course, master: Master, everyone: list[Standing
             values = {}
             for name, copy in standing.current_copies.items():
                 for cell, model in copy.record.models.items():
-                    if (text := copy.record.texts[cell]) and simplified(text) not in left.get(
-                        (name, cell), ()
-                    ):
-                        values[editing.slot_of(standing, name, cell)] = _simulated_mark(
-                            cells[name, cell], model, text
-                        )
+                    text = copy.record.texts[cell]
+                    if text and simplified(text) not in left.get((name, cell), ()):
+                        values[copy.slot(cell)] = _simulated_mark(cells[name, cell], model, text)
             editor.read(values)
             editor.write(values, "command", "simulated assistant")
 

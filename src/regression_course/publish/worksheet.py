@@ -46,10 +46,8 @@ class _Dates:
     """
 
     def __init__(self, course: Course, worksheet: Roster) -> None:
-        self.worksheet, self.saved = (
-            worksheet,
-            datetime.datetime.fromtimestamp(worksheet.path.stat().st_mtime, datetime.UTC),
-        )
+        self.worksheet = worksheet
+        self.saved = datetime.datetime.fromtimestamp(worksheet.path.stat().st_mtime, datetime.UTC)
         self.zone = moodle.zone_of(course) if "timezone" in course.config.Exchange else None
         content = worksheet.path.read_bytes()
         self.is_untouched = (

@@ -80,10 +80,8 @@ def _edited(edit: Edit, seen: Member, held: Given, worth: float, rubric: list[Ru
             given = replace(given, ticks=ticks_on(rubric, edit.ticks))
     if edit.comment is not None:
         # One comment is shown for a group. Unless it was edited, a copy that has another keeps that.
-        text, shown = (
-            clean_text(edit.comment),
-            next((each.comment for each in edit.members if each.comment), ""),
-        )
+        text = clean_text(edit.comment)
+        shown = next((each.comment for each in edit.members if each.comment), "")
         if text != shown.strip() or seen.comment in ("", shown):
             _refuse_if_moved(seen.comment, text, now.comment)
             given = replace(given, comment=text)

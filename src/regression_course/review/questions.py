@@ -129,10 +129,8 @@ class _NotebookQuestions:
         texts = ["\n".join(map(str, alike[key][0][2].reasons)) for key in keys]
         for key in (keys[rank] for rank in self._in_order(texts)):
             (first, copy, referral), members = alike[key][0], [member[:2] for member in alike[key]]
-            html, related = (
-                str(students_markdown(referral.text)),
-                groups.related(set(self.notebook.labels), members),
-            )
+            html = str(students_markdown(referral.text))
+            related = groups.related(set(self.notebook.labels), members)
             for cell, name in _open(copy, referral):
                 asked, model = _step(self.notebook, self.cells[cell], copy.record, name)
                 yield Group(

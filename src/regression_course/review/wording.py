@@ -65,10 +65,8 @@ def _delay(standing: Standing, delay: str) -> str:
         costly = N_("late by {delay}, which cost {points} points so far")
         free = N_("late by {delay}, which cost nothing so far")
     else:
-        costly, free = (
-            N_("late by {delay}, which cost {points} points"),
-            N_("late by {delay}, which cost nothing"),
-        )
+        costly = N_("late by {delay}, which cost {points} points")
+        free = N_("late by {delay}, which cost nothing")
     return staff.gettext(
         costly if standing.penalty else free, delay=delay, points=figure(round(standing.penalty, 2))
     )

@@ -107,10 +107,8 @@ class FindingsWriter:
         before = self._store.load(transaction, [student], list(records))
         for notebook, record in records.items():
             key = {"notebook_id": self._notebook_ids[notebook], "assignment_id": submission}
-            copy_id, old = (
-                self._row(transaction, "submitted_notebook", **key),
-                before.get((student, notebook)),
-            )
+            copy_id = self._row(transaction, "submitted_notebook", **key)
+            old = before.get((student, notebook))
             if old:
                 self._follow(transaction, standing, old, record)
             if not old or record.is_unsettled != old.record.is_unsettled:

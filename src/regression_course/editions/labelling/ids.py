@@ -59,10 +59,8 @@ def _questions(texts: Iterable[tuple[type[AnyCell], str]]) -> list[list[str]]:
 def _likeness(entry: CellToLabel, built: AnyCell, words: list[str], built_words: list[str]) -> float:
     """0 if they are not the same cell. Its answers' names count most, then its words, then its heading."""
     text = difflib.SequenceMatcher(None, words, built_words, autojunk=False).ratio()
-    names, built_names = (
-        set(_answers(entry.role, entry.stored.source)),
-        set(_answers(entry.role, built.source)),
-    )
+    names = set(_answers(entry.role, entry.stored.source))
+    built_names = set(_answers(entry.role, built.source))
     shared = len(names & built_names) / len(names | built_names) if names else 0
     same_part = _plain_words(entry.part.title) == _plain_words(built.part.title)
     if not (shared or same_part or (text >= ALIKE and not names)):

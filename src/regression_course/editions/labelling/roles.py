@@ -145,10 +145,8 @@ def entries_of(name: str, stored: NotebookNode, clearing: Clearing, labels_all: 
             part if entry.role is cells.WrittenAnswer else source.part_from(cell, part, clearing)
         )
         if not entry.is_new:
-            entry.id, entry.points = (
-                cell.metadata.nbgrader.get("grade_id", ""),
-                cell.metadata.nbgrader.get("points"),
-            )
+            entry.id = cell.metadata.nbgrader.get("grade_id", "")
+            entry.points = cell.metadata.nbgrader.get("points")
         elif {"draw", "practice"} & set(entry.tags) or not cell.source.strip():
             continue
         elif entry.role in (cells.TextCell, cells.Provided):

@@ -70,7 +70,8 @@ def _is_worked_by_hand(notebook: Notebook) -> bool:
 def _data_digest(notebook: Notebook) -> str:
     """Of the code that gives the numbers, whatever its comments and spacing."""
     cells = [cell for cell in notebook.every(Provided) if cell.is_data]
-    sources = [cell.source for cell in cells or notebook.every(Provided) if cells or not is_folded(cell)]
+    cells = cells or [cell for cell in notebook.every(Provided) if not is_folded(cell)]
+    sources = [cell.source for cell in cells]
     with contextlib.suppress(SyntaxError):  # It may be IPython's.
         sources = [ast.unparse(ast.parse(source)) for source in sources]
     return files.digest(sources)[:NAME_LENGTH]

@@ -120,10 +120,8 @@ def _as_handed_out(course: Course, assignment: str, exercises: list[QuizExercise
 
 def write_quiz(course: Course, assignment: str, path: Path, versions: int) -> Bank:
     _check_destination(course, path)
-    rehearsed, pictures = (
-        rehearse_versions(course, assignment, "quiz", versions),
-        EmbeddedPictures(course, assignment),
-    )
+    rehearsed = rehearse_versions(course, assignment, "quiz", versions)
+    pictures = EmbeddedPictures(course, assignment)
     exercises = [QuizExercise(each, pictures) for each in track(rehearsed, "Judging")]
     writer, slots, essays = _Writer(assignment, pictures), list[Place](), list[Essay]()
     for exercise in exercises:

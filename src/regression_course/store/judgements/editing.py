@@ -64,10 +64,8 @@ class Editor:
 
     def __init__(self, course: Course, master: Master, transaction: Transaction) -> None:
         self._course, self._master, self.transaction = course, master, transaction
-        self._store, self._copies = (
-            CopyStore(transaction, master.assignment),
-            dict[tuple[str, str], MarkedCopy](),
-        )
+        self._store = CopyStore(transaction, master.assignment)
+        self._copies: dict[tuple[str, str], MarkedCopy] = {}
         self._held: dict[Slot, Given] = {}
 
     def _row_of(self, slot: Slot) -> tuple[sa.Table, str, dict[str, str]]:
@@ -98,10 +96,8 @@ class Editor:
     def _give_blank_copies(self, students: set[str]) -> None:
         """Marks for work on paper need copies to stand in. They are what grading makes of no file."""
         assignment = self._master.assignment
-        known, writer = (
-            people.everyone(self.transaction),
-            FindingsWriter(self.transaction, assignment, engine=""),
-        )
+        known = people.everyone(self.transaction)
+        writer = FindingsWriter(self.transaction, assignment, engine="")
         for student in (students & known.keys()) - set(self._course.students_with_work(assignment)):
             standing, records = Standing(known[student], self._master.points), {}
             standing.read_inputs(self._course, self._master)
