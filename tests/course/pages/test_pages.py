@@ -31,6 +31,7 @@ from support import (
     source_of,
 )
 
+from regression_course.editions.pages.statement import StatementWriter
 from regression_tutor.forms import Percent
 from regression_tutor.personal import draw_number
 
@@ -320,6 +321,12 @@ def test_axe_finds_no_serious_fault(new_phone, scheme):
     assert phone.serious_faults() == []
     for path in ("index", "guide", "seance5/hand-in"):
         assert phone.open(path).serious_faults() == []
+
+
+@pytest.mark.parametrize("address", [".", "./"])
+def test_a_link_to_the_notebooks_own_folder_stops_no_build(address):
+    html = StatementWriter("seance5", "ex2", (), store=None).text(f"[le dossier]({address})", cell=None)
+    assert f'<a href="../files/seance5/{address}">le dossier</a>' in html
 
 
 def test_graded_pages_and_the_scripts_hold_no_answer(published):

@@ -64,7 +64,7 @@ class StatementWriter:
 
     def _link(self, link: re.Match[str]) -> str:
         target = PurePosixPath(unquote(link[2]))
-        folder = target.parts[1] if target.parts[0] == ".." and len(target.parts) == 3 else self.folder
+        folder = target.parts[1] if len(target.parts) == 3 and target.parts[0] == ".." else self.folder
         if target.suffix != ".ipynb":
             return f'{link[1]}../{FILES}/{quote(self.folder)}/{link[2]}"'
         path = f"{folder}/{target.name}"
