@@ -127,13 +127,16 @@ def build(
     if not names:
         raise CourseError("source/ holds no assignment. Start one with `regcourse new`.")
     from . import building
-    from .web import build_site, take_off
 
     if remove and assignment:
+        from .web import take_off
+
         take_off(course, assignment, practice)
         return
     with text_sources.watching(course, assignment):
         if web:
+            from .web import build_site
+
             build_site(course, assignment, practice, personal, pyodide, unconfined)
         elif practice:
             for name in names:
