@@ -108,6 +108,20 @@ def test_an_unclosed_bracket_is_placed_and_costs_only_its_answer(kernel):
     assert (kernel.read("a").doubtful, kernel.read("b").value) == (True, 3)
 
 
+@pytest.mark.parametrize(
+    ("text", "pair"),
+    [
+        *((text, [0.7, 1.3]) for text in ("u +- 0,3", "u+-0,3", "[u -+ 0,3]", "np.array([1.0 +- 2*0,15])")),
+        ("[1,5 -2]", [1.5, -2]),
+        ("[1,5]", [1, 5]),
+        ("[u-1,1+u]", [0, 2]),
+    ],
+)
+def test_a_decimal_comma_beside_a_rows_own_sign_makes_no_pair(text, pair):
+    kernel = Kernel.expecting("v=Row('', 2)", "u = 1", f"v = {text}")
+    assert kernel.read("v").value == pytest.approx(pair)
+
+
 def test_the_check_shows_how_the_line_was_read(kernel):
     kernel.run("a = 1,2 + 0,05 x 40 jours\nv = 1,5 2 3")
     assert kernel.read("a").note == "Votre ligne est lue ainsi : 1.2 + 0.05 * 40"

@@ -1,5 +1,6 @@
 """A number, a row of numbers, or a table of them. Each entry earns its share."""
 
+import ast
 import functools
 import re
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 from regression_language import phrases
 from regression_tutor.forms import Count, Form, Frame, Matrix, Number, Percent, Reading, Row
 from regression_tutor.reader import commas
+from regression_tutor.reader.statements import parsed
 from regression_tutor.text import decimal_mark
 
 from .. import likeness
@@ -32,6 +34,7 @@ from .fields import Around, NumberField, QuizField
 
 SHARE_WHEN_CUT_SHORT = 0.5
 MOST_PLACES_NAMED = 10  # A longer list of wrong entries helps nobody.
+_PLAIN_LIST = re.compile(r"\[[-\d.,]+\]|\(([-\d.]+,){2,}[-\d.]+\)")  # Its commas can only separate.
 
 
 class _Numeric(Kind[FormT]):
@@ -180,9 +183,7 @@ class _Numeric(Kind[FormT]):
         return values
 
     def other_readings(self, line: str) -> list[Any] | None:
-        """`5/10` may be 5 out of 10. In a row, a colon or a bar may be no operation."""
-        if self.form.is_list and re.search(r"\d *[:|] *[-−]?\d", line):
-            return None
+        """`5/10` may be 5 out of 10."""
         return re.findall(r"^\w+ *= *(\d+) */ *\d+\s*(?:#|$)", line)
 
     def numbers(self, value: ArrayLike) -> list[float]:
@@ -310,6 +311,19 @@ class RowKind(_Numeric[Row]):
 
     def _cut_short(self, given: Floats, target: ArrayLike) -> Flags:
         return super()._cut_short(given, target) & self.form.ordered
+
+    def other_readings(self, line: str) -> list[Any] | None:
+        """A colon or a bar may be no operation."""
+        is_unsure = re.search(r"\d *[:|] *[-−]?\d", line) or self._may_fit_by_chance(line)
+        return None if is_unsure else super().other_readings(line)
+
+    def _may_fit_by_chance(self, line: str) -> bool:
+        """Whether a decimal comma may be what gives Python a row of the right length, as in `a - 0,3`."""
+        code, module, blank = re.sub("#.*", "", line), parsed(line), self.form.blank()
+        if not module or ";" in code or not re.search(r"(?<![\w.])\d+,\d", _PLAIN_LIST.sub("", code)):
+            return False
+        rows = (node.elts for node in ast.walk(module) if isinstance(node, ast.Tuple | ast.List))
+        return blank.cells // blank.lines in map(len, rows)
 
     def sample(self, value: ArrayLike) -> Reading:
         return Reading("recorded", self._rounded(value))

@@ -1,6 +1,7 @@
 """The value of one answer line: Python's if it has the right form, or else what the line means on paper."""
 
 import ast
+import re
 import warnings
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,7 @@ CARET_NOTE = N_("Here, ^ is read as a power; in Python, a power is written **.")
 # What Python raises on `sqrt(2)`, `2(4 + 1)`, `y - (1,5)`, `[1, 2].sum()` and `1/0,5`.
 _PAPER_ERRORS = (NameError, TypeError, ValueError, AttributeError, ZeroDivisionError)
 _WRAPPERS = ("array", "asarray", "Series", "list", "sqrt", "abs")  # Calling them twice does no harm.
+_SIGN_OF_A_ROW = re.compile(r"\+ ?-|- ?\+|\d [-+]\d")  # `a +- 0,3` and `[1,5 -2]` are pairs in Python too.
 
 
 class _BoundedPowers(ast.NodeTransformer):
@@ -84,19 +86,18 @@ class TypedLine:
         """Whether a value that Python gave may be a misreading. Other code is left alone, and runs once."""
         if isinstance(value, str) and isinstance(expression, ast.Constant):
             return self.form.converts_text
-        if self.form.read(decode(encode(value))).state != "unreadable":
+        has_comma = any(
+            has(self.tokens, place)
+            for has in (has_decimal_comma, has_thousands_comma)
+            for place in range(len(self.tokens))
+        )
+        may_be_by_chance = has_comma and self.form.is_list and _SIGN_OF_A_ROW.search(self.text)
+        if not may_be_by_chance and self.form.read(decode(encode(value))).state != "unreadable":
             return False
         if isinstance(expression, ast.List) and not self.form.is_list:
             return False
         if isinstance(value, tuple) and not isinstance(expression, ast.Call):
-            return (
-                any(
-                    has(self.tokens, place)
-                    for has in (has_decimal_comma, has_thousands_comma)
-                    for place in range(len(self.tokens))
-                )
-                or len(self.tokens) == 3
-            )
+            return has_comma or len(self.tokens) == 3
         called = [node.func for node in ast.walk(expression) if isinstance(node, ast.Call)]
         return all(getattr(function, "attr", getattr(function, "id", "")) in _WRAPPERS for function in called)
 

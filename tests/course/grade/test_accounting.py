@@ -108,6 +108,12 @@ CASES = {
     "scratch work that is right": case("ex3", y_moy="7\n20 / 4\nn = 4", person=["y_moy"]),
     # Read wrongly, or not read.
     "plus or minus": case("m4", ic_a="0,714 +- 0,294"),
+    "plus or minus, a pair for Python": case("m4", ic_a="a +- 0,294"),
+    "plus or minus, and wrong": case("m4", ic_a="a +- 0,5", person=["ic_a"]),
+    "one bound, a pair for Python": case("m4", ic_a="0,42", person=["ic_a"]),
+    "one bound worked out": case("m4", ic_a="[a-0,294]", person=["ic_a"]),
+    "bounds with semicolons": case("m4", ic_a="2,1 ; 3,4", lost={"ic_a": 1}),
+    "a pair of whole numbers": case("m4", ic_a="[2,3]", lost={"ic_a": 1}),
     "no return": case("ex4", {"c-reponse": f"b = 1,8\n{DEF}0.8*x + 1.8"}),
     "equation above": case("ex4", {"c-reponse": f"b = 1,8\ny = 0.8x + 1.8\n{DEF}return ..."}),
     "equation as in maths": case("ex4", {"c-reponse": "b = 1,8\ndroite(x) = 0,8x + 1,8"}),
