@@ -248,7 +248,71 @@ def test_text_from_the_students_process_reaches_no_python(kernel):
 
 
 def test_a_teacher_says_which_units_may_follow_a_number():
-    kernel = Kernel.expecting("a=Number(''), b=Number('', units=['semaines'], squared_unit=True)")
-    for unit in ("semaines", "jours²", "j^2", "jours au carré", "(q**2)"):
+    kernel = Kernel.expecting("a=Number(''), b=Number('', units=['nuits'], squared_unit=True)")
+    for unit in ("nuits", "jours²", "j^2", "jours au carré", "(q**2)"):
         kernel.run(f"a = 3,5 {unit}\nb = 3,5 {unit}")
         assert (kernel.read("a").doubtful, kernel.read("b").value) == (True, 3.5)
+
+
+def reading_of(text, keywords="", *cells, label=""):
+    return Kernel.expecting(f"z=Number({label!r}, {keywords})", *cells, f"z = {text}").read("z")
+
+
+@pytest.mark.parametrize(
+    "unit",
+    ["heures", "h", "min", "semaines", "ans", "francs", "francs CFA", "m²", "m2", "mètres carrés", "€/m²"],
+)
+def test_a_usual_unit_is_read_unless_the_answer_has_another(unit):
+    assert reading_of(f"3,5 {unit}").value == 3.5
+    assert reading_of(f"3,5 {unit}", "unit='jours'").doubtful
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "mille francs",
+        "milliers de francs",
+        "k€",
+        "m²",
+        "m³",
+        "kg/m²",
+        "L/100 km",
+        "décès/1000",
+        "min/km",
+        "%",
+    ],
+)
+@pytest.mark.parametrize("keywords", ["unit={!r}", "units=[{!r}]"])
+def test_a_teachers_unit_is_read_as_it_was_declared(unit, keywords):
+    for text in (f"3,5 {unit}", f"7/2 = 3,5 ({unit})"):
+        assert reading_of(text, keywords.format(unit)).value == 3.5
+
+
+@pytest.mark.parametrize(
+    ("unit", "read", "doubtful"),
+    [
+        ("mille francs", ["milliers de francs", "mille"], ["francs", "mille euros", "millions de francs"]),
+        ("milliers de francs", ["mille francs", "mille francs de plus"], ["francs"]),
+        ("m²", ["m2", "m^2", "mètres carrés"], ["m³", "km²"]),
+        ("m", ["mètres"], ["m²", "m2"]),
+    ],
+)
+def test_only_another_spelling_of_the_same_unit_is_read(unit, read, doubtful):
+    assert all(reading_of(f"3,5 {each}", f"unit={unit!r}").value == 3.5 for each in read)
+    assert all(reading_of(f"3,5 {each}", f"unit={unit!r}").doubtful for each in doubtful)
+
+
+def test_a_unit_of_time_must_be_the_one_that_the_question_names():
+    assert reading_of("3,5 heures", "units=['minutes']").doubtful
+    assert reading_of("3,5 heures", label="Durée en jours").doubtful
+    assert reading_of("3,5 jours par mois").doubtful
+    assert reading_of("3,5 jours par an", "unit='jours'", label="Effet par année").value == 3.5
+
+
+def test_a_multiplier_that_was_not_declared_is_no_unit():
+    assert reading_of("3,5 mille francs").doubtful
+
+
+def test_a_unit_that_is_also_a_variable_gives_a_calculation_two_readings():
+    assert reading_of("2 + 0,5 heures", "", "heures = 4").doubtful
+    assert reading_of("0,5 heures", "", "heures = 4").value == 0.5

@@ -1,11 +1,12 @@
 """What the pieces of a line are worth, and the names that a line may use."""
 
 import builtins
+import functools
 import math
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from types import SimpleNamespace
@@ -17,7 +18,8 @@ from regression_language import phrases
 
 from ..text import simplified, written
 from ..values import Doubt, Unreadable
-from .words import PER_ANY, UNIT_SIGNS, UNITS
+from .tokens import Token, tokenize
+from .words import LENGTHS, MULTIPLIER, PER_ANY, TIMES, UNIT_SIGNS, UNITS
 
 LARGEST_POWER_BITS = 100_000  # Python computes a whole power exactly, however long that takes.
 
@@ -137,7 +139,16 @@ _UNIT_WORD = re.compile(r"(?!p[ae]r\b)\b[^\W\d²]+|[€$£°]")
 def _unit(word: str) -> str:
     """The same for each spelling of it. One that only the teacher knows may take a plural."""
     plain = simplified(word) or word
-    return UNITS.get(plain) or re.sub(r"(?<=...)s$", "", plain)
+    return UNITS.get(plain) or re.sub(r"(?<=...)s$", "", plain).replace("millier", "mille")
+
+
+def _units_in(texts: Iterable[str]) -> set[str]:
+    return {_unit(word) for text in texts for word in _UNIT_WORD.findall(text)}
+
+
+@functools.cache
+def _spelt(unit: str) -> list[str]:
+    return [_unit(token.text) for token in tokenize(unit)]
 
 
 @dataclass(frozen=True)
@@ -151,22 +162,40 @@ class Scope:
     is_equation: bool = False  # Then `ax` is a product, and `x` a variable.
     label: str = ""  # Its words may complete a unit, as in "patients per year".
 
+    @property
+    def declared(self) -> list[str]:
+        return [self.unit or "", *self.units]
+
+    def declared_length(self, tokens: Sequence[Token]) -> int:
+        """How many of these tokens spell one of the teacher's units, such as `L/100 km`."""
+        spellings = (_spelt(unit.replace("²", square)) for unit in self.declared for square in "²2")
+        return max(
+            len(each) * (each == [_unit(token.text) for token in tokens[: len(each)]]) for each in spellings
+        )
+
+    def may_square(self, typed: Sequence[str]) -> bool:
+        is_area = self.unit is None and not LENGTHS.isdisjoint(map(_unit, typed))
+        return is_area or self.squared_unit or "²" in "".join(self.declared)
+
     def check_unit(self, typed: Sequence[str]) -> None:
-        """`12,5 mmol/L` is no answer to a question in days."""
-        if self.unit is None:
-            return
-        own = [_unit(word) for word in _UNIT_WORD.findall(self.unit)]
-        leading = [_unit(word) for word in _UNIT_WORD.findall(re.split(r"/|\bp[ae]r\b", self.unit)[0])]
-        first, *others = (_unit(word) for word in typed if word in UNIT_SIGNS or self._names_a_unit(word))
-        more = {*map(_unit, self.units)}
-        if first not in {*leading, *more} or not {*others} <= {*own, *more, *PER_ANY}:
+        """`12,5 mmol/L` is no answer to a question in days, nor `3 francs` to one in thousands of francs."""
+        named = [_unit(word) for word in typed if word in UNIT_SIGNS or self._names_a_unit(word)]
+        leading = _units_in(re.split(r"/|\bp[ae]r\b", each)[0] for each in self.declared)
+        times = _units_in([*self.declared, self.label]) & {*TIMES, "jours"}
+        own = _units_in(self.declared) | (times & TIMES) | PER_ANY
+        if self.unit is None:  # Any will do, but not hours for minutes, nor "per month" unasked.
+            is_another = not TIMES.intersection(named if times else named[1:]) <= own
+        else:
+            is_another = not ({*named[:1]} <= leading and {*named} <= own)
+        if is_another or (
+            MULTIPLIER.search(" ".join(self.declared)) and not MULTIPLIER.search(" ".join(typed))
+        ):
             raise Doubt(
                 phrases.gettext("this unit is not recognised here: check it, or write the number alone")
             )
 
     def _names_a_unit(self, word: str) -> bool:
-        own = (*self.units, *_UNIT_WORD.findall(self.unit or ""))
-        return simplified(word) in UNITS or word in own or (len(word) > 2 and _unit(word) in map(_unit, own))
+        return simplified(word) in UNITS or _unit(word) in _units_in(self.declared)
 
     def is_unit(self, word: str) -> bool:
         known = self._names_a_unit(word)

@@ -283,7 +283,9 @@ class Parser(Cursor):
             if self.next.kind == "exponent":
                 exponent = self.take().text
                 piece = _operation("**", piece, _constant(int(exponent), exponent))
-            elif self.accept("%") or self.accept_words("pour", "cent") or self.accept_words("pourcent"):
+            elif not self._declared_length() and (
+                self.accept("%") or self.accept_words("pour", "cent") or self.accept_words("pourcent")
+            ):
                 piece = self._percent(piece)
             elif self.next.text == "." and self.peek(1).kind == "name" and self._is_python(named):
                 piece, named = self._attribute(piece), True
@@ -362,15 +364,26 @@ class Parser(Cursor):
         token = self.peek(ahead)
         return token.text in words.UNIT_SIGNS or (token.kind == "name" and self.scope.is_unit(token.text))
 
+    def _declared_length(self) -> int:
+        return self.scope.declared_length(self.tokens[self.position :])
+
+    def _is_a_variable(self) -> bool:
+        """In `2 + 0,5 heures`, the unit may be one of the notebook's variables."""
+        name = self.next.text
+        may_multiply = len(name) == 1 or any(token.text in "+-*" for token in self.tokens[1:])
+        return name in (self.scope.names or ()) and name not in "jq" and may_multiply and self.either()
+
     def _skip_unit(self) -> None:
         """`jours`, `(en jours)`, `q/kg`, `jour de plus par mmol/L`. It never changes the number."""
         start = self.position
         bracketed = self.accept("(")
         self.accept("en", "in", *words.MORE)
-        if not self._is_unit():
+        declared = self._declared_length()
+        if not (declared or self._is_unit()) or self._is_a_variable():
             self.position = start
             return
-        self.take()
+        rest = self.position + declared
+        self.position += declared or 1
         while True:
             if self.next.text == "(" and self.peek(1).text == "s" and self.peek(2).text == ")":
                 self.position += 3
@@ -391,18 +404,20 @@ class Parser(Cursor):
                 if not self.word():
                     break
                 self.take()
+            elif words.MULTIPLIER.match(self.word(-1)) and self._is_unit():
+                self.take()
             else:
                 break
-        squared = any(
-            token.text == "2" or token.text.startswith("carr") for token in self.tokens[start : self.position]
-        )
+        typed = [token.text for token in self.tokens[start : self.position]]
+        squared = any(text == "2" or text.startswith("carr") for text in typed[rest - start :])
         if (
             self.next.kind == "exponent"
             or self.next.text in ("^", "**")
-            or (squared and not self.scope.squared_unit)
+            or (squared and not self.scope.may_square(typed))
         ):
             raise Doubt(phrases.gettext("the unit carries a power: write the number without its unit"))
-        self.scope.check_unit([token.text for token in self.tokens[start : self.position]])
+        if self.position > rest:
+            self.scope.check_unit(typed)
         if bracketed:
             self._close("(")
 

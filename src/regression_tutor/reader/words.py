@@ -82,55 +82,28 @@ SECOND_THOUGHTS = _set(
     "ou or sinon mais peut faux fausse but otherwise unless maybe perhaps wrong false actually"
 )
 
-# Each spelling of a unit, with its first. Days are the only unit of time: « 12 semaines » is not 12.
-UNITS = {
-    spelling: spellings.split()[0]
-    for spellings in (
-        *(
-            "jours jour j jr jrs day days",
-            "q qx qt quintal quintaux",
-            "kg kgs kilo kilos kilogramme kilogrammes kilogram kilograms",
-        ),
-        *(
-            "g gram grams",
-            "mg",
-            "tonnes tonne",
-            "mmol",
-            "mol",
-            "l litre litres liter liters",
-            "ml",
-            "m metre metres meter meters",
-            "cm",
-            "mm",
-            "km",
-        ),
-        *(
-            "ha hectare hectares",
-            "euros euro eur €",
-            "dollars dollar usd $",
-            "pounds pound gbp £",
-            "kwh",
-            "degres degre c degrees degree",
-            "points point pt pts",
-            "unites unite units unit",
-        ),
-        *(
-            "variables variable",
-            "patients patient",
-            "parcelles parcelle plots plot",
-            "observations observation",
-        ),
-        *("coefficients coefficient", "people person persons", "students student", "items item"),
-    )
-    for spelling in spellings.split()
-}
+_SPELLINGS = """
+    jours jour j jr jrs day days, heures heure h hour hours, minutes minute min, secondes seconds,
+    semaines semaine week weeks, mois month months, ans an annee annees year years,
+    q qx qt quintal quintaux, kg kgs kilo kilos kilogramme kilogrammes kilogram kilograms,
+    g gram grams, mg, tonnes tonne, mmol, mol, l litre litres liter liters, ml,
+    m metre metres meter meters, m2, cm, mm, km, ha hectare hectares,
+    euros euro eur €, dollars dollar usd $, pounds pound gbp £, francs franc fcfa,
+    kwh, degres degre c degrees degree, points point pt pts, unites unite units unit,
+    variables variable, patients patient, parcelles parcelle plots plot, observations observation,
+    coefficients coefficient, people person persons, students student, items item"""
+# Each spelling of a unit, with its first.
+UNITS = {spelling: unit.split()[0] for unit in _SPELLINGS.split(",") for spelling in unit.split()}
+TIMES = _set("heures minutes secondes semaines mois ans")  # Besides days.
+LENGTHS = _set("m cm mm km")  # Squared, they are usual units too.
+MULTIPLIER = re.compile(r"mill(e|ier|ion|iard)|thousand|billion|\b[kM] ?[€$£F]")
 PER_ANY = _set("unites points patients parcelles observations ha")  # They may follow an answer's own unit.
 CURRENCIES = ("€", "$", "£", "EUR", "USD", "GBP")
 UNIT_SIGNS = ("€", "$", "£", "°")
 UNIT_LINKS = _set("de d du en au par of in per")
 UNIT_COMPLEMENTS = _set(
     "predit predits plus supplementaire supplementaires carre carres moyenne sejour hospitalisation "
-    "gravite glycemie age engrais rendement mais "
+    "gravite glycemie age engrais rendement mais cfa "
     "predicted more longer higher extra additional stay hospital severity glucose fertiliser fertilizer yield"
 )
 
