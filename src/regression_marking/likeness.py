@@ -1,6 +1,7 @@
 """How a wrong number or row stands to the values that it could have been. Each is flat, and may hold NaN."""
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 
 import numpy as np
@@ -48,6 +49,13 @@ def is_very_near(given: Floats, target: Floats, decimals: int, shows_working: bo
     if is_cut_twice and is_within(given, target, BESIDE_A_SLIP):  # 12,5 for 12,571
         return True
     return bool(np.allclose(given, target, rtol=share, atol=half_unit(decimals)))
+
+
+def is_in_another_unit(given: Floats, target: Floats, ratios: Iterable[float]) -> bool:
+    """The tolerance is wide, since a value in a larger unit keeps few digits."""
+    return any(
+        is_within(given * ratio**power, target, BESIDE_A_SLIP) for ratio in ratios for power in (1, -1)
+    )
 
 
 def simple_fraction(given: float, decimals: int) -> list[float]:

@@ -99,7 +99,7 @@ class BaseKind(Generic[FormT]):
         return False
 
     def near_miss(self, marked: "JudgedAnswer", shows_working: bool) -> str:
-        """Why a wrong value may deserve marks all the same: "near", "reversed" or "percentage"."""
+        """Why a wrong value may deserve marks: "near", "reversed", "percentage" or "other_unit"."""
         return ""
 
     def values_in(self, text: str, question: "Question") -> list[Any]:

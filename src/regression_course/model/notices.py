@@ -73,6 +73,7 @@ WORDING = {
         "{name} would earn more if {value} were read the other way: with decimals, or with thousands."
     ),
     "percentage": N_("{name} would be right as a percentage."),
+    "other_unit": N_("{name} may be right in another unit, such as francs for thousands of francs."),
     "unsupported": N_(
         "{name} follows from a value that may be no attempt, or that leaves nothing to work out."
     ),

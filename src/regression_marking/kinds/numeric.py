@@ -5,20 +5,21 @@ import functools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from regression_language import phrases
 from regression_tutor.forms import Count, Form, Frame, Matrix, Number, Percent, Reading, Row
+from regression_tutor.forms.numeric import Numeric
 from regression_tutor.reader import commas
 from regression_tutor.reader.statements import parsed
 from regression_tutor.text import decimal_mark
 
 from .. import likeness
 from ..carrying import carried, consequences
-from ..question import Earlier, Effort, FormT, JudgedAnswer, Question, Verdict
+from ..question import Earlier, Effort, JudgedAnswer, Question, Verdict
 from ..tolerance import (
     FLOAT_NOISE,
     Flags,
@@ -32,12 +33,14 @@ from ..tolerance import (
 from .base import Kind
 from .fields import Around, NumberField, QuizField
 
+NumericT = TypeVar("NumericT", bound=Numeric)
+
 SHARE_WHEN_CUT_SHORT = 0.5
 MOST_PLACES_NAMED = 10  # A longer list of wrong entries helps nobody.
 _PLAIN_LIST = re.compile(r"\[[-\d.,]+\]|\(([-\d.]+,){2,}[-\d.]+\)")  # Its commas can only separate.
 
 
-class _Numeric(Kind[FormT]):
+class _Numeric(Kind[NumericT]):
     malformed = (None, True, np.nan, "beaucoup")
 
     def expected(self, value: ArrayLike) -> Any:
@@ -170,7 +173,16 @@ class _Numeric(Kind[FormT]):
                 return "reversed"
             if isinstance(value, float) and 1 < value <= 100 and self._close(given / 100, target).all():
                 return "percentage"
-        return ""
+        return self._other_unit(marked)
+
+    def _other_unit(self, marked: JudgedAnswer) -> str:
+        """Francs for thousands of francs. A unit that was not declared may be in the statement."""
+        unit, given = self.form.unit, self._flat(marked.reading.value)
+        ratios = [] if unit == "" else [100] if unit == "%" else [1e3, 1e6]
+        is_scaled = any(
+            likeness.is_in_another_unit(given, self._flat(each), ratios) for each in self._paid(marked)
+        )
+        return "other_unit" if is_scaled else ""
 
     def values_in(self, text: str, question: Question) -> list[Any]:
         """Each number, or each run of as many as a row holds. There a comma may also separate them."""
@@ -261,7 +273,7 @@ class CountKind(NumberKind):
         return float(round(count))
 
     def near_miss(self, marked: JudgedAnswer, shows_working: bool) -> str:
-        return ""
+        return self._other_unit(marked)
 
     def wrong_samples(self, question: Question) -> list[Floats]:
         return [question.expected + gap for gap in (1, 2, 10)]

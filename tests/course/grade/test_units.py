@@ -1,0 +1,59 @@
+"""A value in another unit than the question's is for a person to mark."""
+
+import pytest
+from ordinary import answer, cell, check, new_course, write_source
+from support import Copy, exported, hand_in, regcourse
+
+FIRST_CELL = """import regression_tutor as tutor
+from regression_tutor import verifier
+tutor.expect(
+    loyer=tutor.Number("Loyer", unit="mille francs"),
+    prix=tutor.Number("Prix"),
+    habitants=tutor.Count("Habitants", units=["milliers"]),
+    bornes=tutor.Row("Bornes", 2, unit="kg"),
+    taux=tutor.Number("Taux", unit="%"),
+    rapport=tutor.Number("Rapport", unit=""),
+)"""
+RIGHT = {"loyer": 3.5, "prix": 1256.5, "habitants": 12, "bornes": [1.5, 2.5], "taux": 4.5, "rapport": 2.5}
+MARKS = "\n".join(f"mark({name!r}, {value})" for name, value in RIGHT.items())
+TEST = f"""verifier({", ".join(f'"{name}"' for name in RIGHT)})
+### BEGIN HIDDEN TESTS
+from regression_helpers import mark
+{MARKS}
+### END HIDDEN TESTS"""
+# What differs from the right answers, and the score. It is empty if a person must look.
+COPIES = {
+    "with_units": ({"loyer": "3,5 mille francs", "prix": "1256,5 francs", "taux": "4,5 %"}, "6.0"),
+    "francs": ({"loyer": "3500"}, ""),
+    "francs_named": ({"loyer": "3500 francs"}, ""),
+    "thousands": ({"prix": "1,26"}, ""),
+    "people": ({"habitants": "12000"}, ""),
+    "grams": ({"bornes": "[1500, 2500]"}, ""),
+    "proportion": ({"taux": "0.045"}, ""),
+    "ten_times": ({"loyer": "35"}, "5.0"),
+    "wrong_in_francs": ({"loyer": "7000"}, "5.0"),
+    "no_unit": ({"rapport": "2500"}, "5.0"),
+}
+
+
+def lines(answers):
+    return "\n".join(f"{name} = {value}" for name, value in (RIGHT | answers).items())
+
+
+@pytest.fixture(scope="module")
+def marks(tmp_path_factory):
+    course = new_course(tmp_path_factory.mktemp("units"))
+    solution = f"### BEGIN SOLUTION\n{lines({})}\n### END SOLUTION"
+    write_source(
+        course, "own", "ex1_own", cell("first", FIRST_CELL), answer("a", solution), check("t", TEST, 6)
+    )
+    regcourse(course, "build")
+    for student, (answers, _) in COPIES.items():
+        hand_in(course, student, Copy.released(course, "ex1", {"a": lines(answers)}), "own")
+    regcourse(course, "grade", "own")
+    return exported(course, "own")
+
+
+@pytest.mark.parametrize("student", COPIES)
+def test_another_unit_never_costs_a_mark_unseen(marks, student):
+    assert marks[student]["score"] == COPIES[student][1]
