@@ -122,6 +122,17 @@ def test_a_decimal_comma_beside_a_rows_own_sign_makes_no_pair(text, pair):
     assert kernel.read("v").value == pytest.approx(pair)
 
 
+def test_an_unimported_function_is_not_blamed_for_its_ambiguous_commas(kernel):
+    assert not kernel.run("a = somme([1,2,3])\nb = somme([1, 2, 3])")
+    assert kernel.read("a").doubtful and "plusieurs façons" in kernel.read("a").note
+    assert kernel.read("b").value == 6
+
+
+@pytest.mark.parametrize("rows", ["[1 2\n3 4]", "1 2\n    3 4"])
+def test_a_matrix_may_have_one_row_a_line(rows):
+    assert Kernel.expecting("m=Matrix('', 2, 2)", f"m = {rows}").read("m").value.tolist() == [[1, 2], [3, 4]]
+
+
 def test_the_check_shows_how_the_line_was_read(kernel):
     kernel.run("a = 1,2 + 0,05 x 40 jours\nv = 1,5 2 3")
     assert kernel.read("a").note == "Votre ligne est lue ainsi : 1.2 + 0.05 * 40"

@@ -9,7 +9,7 @@ from regression_language import N_, phrases
 
 from ..values import Doubt, Refused, decode, encode
 from ..variables import read_names
-from .arithmetic import bounded_power, is_no_answer, lacking
+from .arithmetic import FUNCTIONS, bounded_power, is_no_answer, lacking
 from .commas import has_thousands_comma
 from .rewriting import HOOK
 from .sentences import gives_up
@@ -139,8 +139,11 @@ class TypedLine:
             try:
                 return self.form.read_line(self.text, self.namespace)
             except Refused as refusal:
-                is_an_option = isinstance(error, NameError) and error.name in self.form.blank().options
-                if is_an_option or isinstance(error, ZeroDivisionError) or not isinstance(refusal, Doubt):
+                is_ours = isinstance(error, NameError) and error.name in (
+                    *FUNCTIONS,
+                    *self.form.blank().options,
+                )
+                if is_ours or isinstance(error, ZeroDivisionError) or not isinstance(refusal, Doubt):
                     raise refusal from None
             self._refuse_split_number()
             raise
