@@ -13,11 +13,10 @@ from numpy.typing import ArrayLike
 from regression_language import phrases
 from regression_tutor.forms import Count, Form, Frame, Matrix, Number, Percent, Reading, Row
 from regression_tutor.forms.numeric import Numeric
-from regression_tutor.reader import commas
 from regression_tutor.reader.statements import parsed
 from regression_tutor.text import decimal_mark
 
-from .. import likeness
+from .. import likeness, thousands
 from ..carrying import carried, consequences
 from ..question import Earlier, Effort, JudgedAnswer, Question, Verdict
 from ..tolerance import (
@@ -190,8 +189,8 @@ class _Numeric(Kind[NumericT]):
         for decimal in ("[.,]", r"\.") if size > 1 else ("[.,]",):
             found = [float(each.replace(",", ".")) for each in re.findall(rf"-?\d+(?:{decimal}\d+)?", plain)]
             values += [found[start : start + size] for start in range(len(found) - size + 1)]
-        if commas.ambiguous_numbers(text):
-            values += self.values_in(commas.as_thousands(text), question)
+        if thousands.ambiguous_numbers(text):
+            values += self.values_in(thousands.as_thousands(text), question)
         return values
 
     def other_readings(self, line: str) -> list[Any] | None:

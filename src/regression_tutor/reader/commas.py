@@ -12,9 +12,7 @@ from .tokens import Token
 
 handout = Audience("")  # The grader gives it each copy's language. In a kernel it is the students'.
 
-_FIRST_GROUP, _GROUP = r"[1-9][0-9]{0,2}", r"[0-9]{3}"
-# Some students also mark thousands with a point, as in 12.480.
-_EITHER_WAY = re.compile(rf"(?<![\w.]){_FIRST_GROUP}(?:(?:,{_GROUP})+|(?:\.{_GROUP})+)(?![0-9])")
+FIRST_GROUP, GROUP = r"[1-9][0-9]{0,2}", r"[0-9]{3}"
 
 
 def handout_language() -> str:
@@ -32,20 +30,8 @@ def has_thousands_comma(tokens: Sequence[Token], position: int) -> bool:
     first, comma, group = tokens[position : position + 3]
     goes_on = position > 1 and tokens[position - 1].text == "," and not first.spaced
     return bool(
-        re.fullmatch(f"{_FIRST_GROUP}|{_GROUP}" if goes_on else _FIRST_GROUP, first.text)
+        re.fullmatch(f"{FIRST_GROUP}|{GROUP}" if goes_on else FIRST_GROUP, first.text)
         and comma.text == ","
-        and re.fullmatch(rf"{_GROUP}(\.[0-9]*)?", group.text)
+        and re.fullmatch(rf"{GROUP}(\.[0-9]*)?", group.text)
         and not (comma.spaced or group.spaced)
     )
-
-
-def ambiguous_numbers(text: str) -> list[str]:
-    return _EITHER_WAY.findall(text)
-
-
-def as_thousands(text: str) -> str:
-    return _EITHER_WAY.sub(lambda number: re.sub("[,.]", "", number[0]), text)
-
-
-def as_decimals(text: str) -> str:
-    return _EITHER_WAY.sub(lambda number: number[0].replace(",", "."), text)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from ..names import CHECKS
 from ..variables import bound_names, read_names
-from . import commas, words
+from . import words
 from .line import says_nothing
 from .rewriting import Rewriter, spoilt_names
 from .sentences import split_reason, words_in
@@ -22,10 +22,6 @@ if TYPE_CHECKING:
 WORDS_OF_A_REMARK = 3  # A shorter text in some code is an option, a label or a column's name.
 _WAYS_TO_LOOK = {"print", "display", *CHECKS, "len", "type", "round", "head", "shape", "format", "str"}
 _NO_VALUE = ("None", "True", "False", "np.nan")
-_SHOWS = re.compile(r"\b(print|display)\(|^(plt|ax|axes|fig)\.")
-_TIGHT_COMMA = re.compile(r"(?<![\w.])\d+,\d+(?![\w.])")
-_LOOSE_SEPARATOR = re.compile(r"\d, +-?\d|\d [-+*/] \d")
-_DIVISOR_BELOW = re.compile(r"\n\s*([/:÷—]|--|__)")
 _A_MAGIC = re.compile(r"\s*[%!?][^=]*(==.*)?", re.DOTALL)
 _A_SIGN = re.compile(r"^--|^—|[=+*/^√×÷²_]|\w[(\[]|\w\.\w|\s-\s|\breturn\b")
 
@@ -66,33 +62,6 @@ class Passage:
     @property
     def is_python(self) -> bool:
         return parsed(self.text) is not None
-
-    @property
-    def shows_its_result(self) -> bool:
-        return bool(_SHOWS.search(self.text))
-
-    @property
-    def has_two_readings(self) -> bool:
-        """Python reads a comma or a line break in one way, and a person may have meant another."""
-        code = re.sub("#.*", "", self.text)
-        if self.kind == "code":
-            return code.startswith(("+", "-")) or bool(_TIGHT_COMMA.search(code))
-        if commas.comma_marks_thousands():  # The grader tries both readings of these.
-            code = commas.as_thousands(code)
-        is_mixed = self.is_python and _TIGHT_COMMA.search(code) and _LOOSE_SEPARATOR.search(code)
-        return bool(is_mixed or _DIVISOR_BELOW.search(code))
-
-    @property
-    def ignores_its_arguments(self) -> bool:
-        """Of a function, even a faulty one. With an import, it may be the library that is missing."""
-        head = re.match(r"def \w+\((.+)\) *:((?s:.*))", re.sub(r'""".*"""|#.*', "", self.text))
-        return bool(head and {*words_in(head[1]), "import"}.isdisjoint(words_in(head[2])))
-
-    def names(self, name: str) -> bool:
-        """`s_xy` may be written `Sxy` or `S_{xy}`. A name of a letter or two is also a word."""
-        spelt = r"[_{ ]{0,2}".join(map(re.escape, name.split("_")))
-        follows = r"\b" if name[2:] else r"[`$*\s]*[=≈]"
-        return bool(re.search(rf"(?<!\w){spelt}{follows}", self.text, re.IGNORECASE))
 
     def says(self, fewest_words: int) -> bool:
         return len(words_in(self.text)) >= fewest_words and not self.is_idle

@@ -6,6 +6,7 @@ from regression_marking.question import JudgedAnswer
 from regression_tutor.reader.passages import WORDS_OF_A_REMARK, Passage
 
 from ...model.cells import Part, WrittenAnswer
+from .clues import has_two_readings, ignores_its_arguments, mentions, shows_its_result
 from .passages import StudentText
 
 WORDS_OF_A_SENTENCE = 6  # Far from its question, fewer words are a title or a name.
@@ -59,7 +60,7 @@ class LostAnswer:
         process, values, texts = self.run.process, [], [passage.text]
         if passage.kind == "code" and not self.form.is_code:
             values = [process.fetch(name) for name in sorted(passage.sets)]
-            if passage.is_python and not (passage.sets or passage.shows_its_result):
+            if passage.is_python and not (passage.sets or shows_its_result(passage)):
                 values.append(process.evaluate(passage.text))
             outputs = (
                 [] if passage in self.text.feeders else self.run.outputs.get(self.text.places[passage], [])
@@ -71,7 +72,7 @@ class LostAnswer:
     def _is_misread(self, passage: Passage) -> bool:
         """Of the statements that gave the answer."""
         text, status, position = self.text, self.marked.verdict.status, self.text.places[passage]
-        cannot_be_right = text.giving[self.name].ignores_its_arguments and not self.form.on_paper
+        cannot_be_right = ignores_its_arguments(text.giving[self.name]) and not self.form.on_paper
         if cannot_be_right or self.kind.is_plainly_wrong(self.question, self.run.session.held[self.name]):
             return False
         if passage.kind == "code" and (text.has_failed(passage) or passage.sets & text.data):
@@ -84,7 +85,7 @@ class LostAnswer:
         if self.form.is_code or status == "slip":  # A named slip confirms the reading.
             return False
         others = self.kind.other_readings(passage.text) if passage.kind == "answer" else []
-        return passage.has_two_readings or others is None or self._earns_more(others)
+        return has_two_readings(passage) or others is None or self._earns_more(others)
 
     def _may_be_in_words(self, passage: Passage) -> bool:
         said, value = passage.text.lstrip("# "), self.marked.reading.value
@@ -122,7 +123,7 @@ class LostAnswer:
         # Other working is read if it ran, and if its value is still there to be judged.
         is_lost = answers or any(each.sets & passage.sets for each in text.own if each is not passage)
         is_unclear = text.has_failed(passage) or (
-            not passage.shows_its_result and (passage.has_two_readings or is_lost)
+            not shows_its_result(passage) and (has_two_readings(passage) or is_lost)
         )
         if self.is_blank or not self.kind.numbers(self.question.expected):
             return True
@@ -133,7 +134,7 @@ class LostAnswer:
         if self.is_blank and not is_in_its_part and _bears_the_label(passage, self.part):
             return True
         is_near = is_in_its_part or "\n\n" in passage.text.strip()  # Two answers may share a cell.
-        if not (passage.names(self.name) or (self.is_blank and is_near)):
+        if not (mentions(passage, self.name) or (self.is_blank and is_near)):
             return False
         cited = self.kind.values_in(passage.text, self.question) if self.form.blank().options else []
         return passage.kind == "picture" or (
@@ -144,7 +145,7 @@ class LostAnswer:
         """From another part, a passage must point to the answer: by its name, or by a better value."""
         if passage.kind in ("look", "answer", "picture"):
             return passage.kind == "picture" and (self.is_blank or is_at_the_end)
-        is_named = passage.kind == "prose" and passage.names(self.name)
+        is_named = passage.kind == "prose" and mentions(passage, self.name)
         if self.is_blank and passage not in self.text.feeders | self.text.trials:
             is_a_function = self.form.is_code and re.search(r"\b(def|return|lambda)\b", passage.text)
             if (

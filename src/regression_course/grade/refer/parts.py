@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from regression_marking import thousands
 from regression_marking.question import JudgedAnswer
-from regression_tutor.reader import commas
 from regression_tutor.reader.passages import Passage
 from regression_tutor.reader.rewriting import HOOK, Rewriter
 
@@ -62,11 +62,11 @@ def _quoted(unread: list[Passage]) -> list[Notice]:
 def _has_a_costly_comma(marked: JudgedAnswer, line: Passage, run: Run) -> bool:
     """Whether `1,234`, read the other way, would earn more, or let a later answer follow from it."""
     question, found = marked.question, Rewriter(run.session.forms, {}).answer_line(line.text)
-    if not (found and question.form.converts_text and commas.ambiguous_numbers(line.text)):
+    if not (found and question.form.converts_text and thousands.ambiguous_numbers(line.text)):
         return False
-    typed, has_a_comma = found[1].strip(), "," in "".join(commas.ambiguous_numbers(line.text))
+    typed, has_a_comma = found[1].strip(), "," in "".join(thousands.ambiguous_numbers(line.text))
     is_used = has_a_comma and any(question.name in each.question.inputs for each in run.marked.values())
-    for text in {commas.as_thousands(typed), commas.as_decimals(typed)} - {typed}:
+    for text in {thousands.as_thousands(typed), thousands.as_decimals(typed)} - {typed}:
         value = run.process.evaluate(f"{HOOK}.read({question.name!r}, {text!r}, 0)")
         other = question.judge(question.form.read(value), run.marked)
         is_more_work = is_used and other.reading.state == "recorded" and other.effort > marked.effort
@@ -91,7 +91,7 @@ def _doubt(marked: JudgedAnswer, settled: Settled, text: StudentText) -> OpenAns
                 each for each, place in text.places.items() if place == rival.position and name in each.sets
             ]
     if line and not doubt.reasons and _has_a_costly_comma(marked, line, text.run):
-        doubt.reasons.append(notice("other_comma", name, commas.ambiguous_numbers(line.text)[0]))
+        doubt.reasons.append(notice("other_comma", name, thousands.ambiguous_numbers(line.text)[0]))
     if verdict.status == "unsupported":
         doubt.reasons.append(notice("unsupported", name))
     elif verdict.status == "wrong" and (
