@@ -43,6 +43,10 @@ class Medium(Hashable, Protocol):
 medium: ContextVar[Medium | None] = ContextVar("medium", default=None)
 
 
+def as_output(png: bytes) -> dict[str, str]:
+    return {"image/png": base64.b64encode(png).decode(), "text/plain": "<figure>"}
+
+
 def _tick(value: float, _position: int) -> str:
     return f"{value:g}".replace(".", decimal_mark()).replace("-", "−")
 
@@ -195,4 +199,4 @@ class Drawing:
         except (ValueError, ArithmeticError):
             session.publish({"text/plain": students.gettext("This figure cannot be drawn from your values.")})
             return
-        session.publish({"image/png": base64.b64encode(png).decode(), "text/plain": "<figure>"})
+        session.publish(as_output(png))

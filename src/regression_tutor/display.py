@@ -11,15 +11,13 @@ from .session import current
 from .text import fill, french
 
 
-def publish_markdown(markdown: str) -> None:
-    if current().shows:
-        current().publish({"text/markdown": markdown, "text/plain": markdown})
+def publish_markdown(markdown: str) -> Any:
+    return current().shows and current().publish({"text/markdown": markdown, "text/plain": markdown})
 
 
 def _publish_data(markdown: str) -> None:
-    session = current()
-    if session.shows and (output := session.publish({"text/markdown": markdown, "text/plain": markdown})):
-        session.tables.append(output)
+    if output := publish_markdown(markdown):
+        current().tables.append(output)
 
 
 def show(template: str) -> None:

@@ -1,13 +1,12 @@
 """A figure that sliders redraw. It stays still wherever widgets cannot run."""
 
-import base64
 from collections.abc import Callable
 from html import escape
 from typing import NamedTuple
 
 from regression_language import students
 
-from .canvas import NO_LIBRARY, medium
+from .canvas import NO_LIBRARY, as_output, medium
 from .display import publish_markdown
 from .keeping import frozen
 from .session import current
@@ -34,10 +33,6 @@ class Slider(NamedTuple):
     start: float
 
 
-def _picture(png: bytes) -> dict[str, str]:
-    return {"image/png": base64.b64encode(png).decode(), "text/plain": "<figure>"}
-
-
 def _animate(invitation: str, draw: Callable[..., bytes], settings: tuple[Slider, ...], still: bytes) -> None:
     import ipywidgets
     from IPython.display import DisplayHandle
@@ -59,7 +54,7 @@ def _animate(invitation: str, draw: Callable[..., bytes], settings: tuple[Slider
     figure = DisplayHandle()  # An ordinary output, which is saved with the notebook.
 
     def redraw(_change: object) -> None:
-        figure.update(_picture(draw(*(slider.value for slider in sliders))), raw=True)
+        figure.update(as_output(draw(*(slider.value for slider in sliders))), raw=True)
 
     for slider in sliders:
         slider.observe(redraw, "value")
@@ -71,7 +66,7 @@ def _animate(invitation: str, draw: Callable[..., bytes], settings: tuple[Slider
     # Written out, because Colab's ipywidgets 7 has no method that gives it.
     view = {"version_major": 2, "version_minor": 0, "model_id": ipywidgets.VBox(sliders).model_id}
     current().publish({"application/vnd.jupyter.widget-view+json": view, "text/plain": hint})
-    figure.display(_picture(still), raw=True)
+    figure.display(as_output(still), raw=True)
 
 
 def with_sliders(invitation: str, draw: Callable[..., bytes], *settings: Slider) -> None:
@@ -95,4 +90,4 @@ def with_sliders(invitation: str, draw: Callable[..., bytes], *settings: Slider)
             return
         except ImportError:
             publish_markdown(students.gettext("Install `ipywidgets` to move this figure with sliders."))
-    session.publish(_picture(still))
+    session.publish(as_output(still))

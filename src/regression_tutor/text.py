@@ -27,10 +27,6 @@ def decimal_mark() -> str:
     return phrases.decimal_mark(students.language)
 
 
-def row_separator() -> str:
-    return phrases.worded(phrases.COMMA)
-
-
 def written(value: Any, decimals: int = 4) -> str:
     """`french` as a phrase, for a text that may be kept."""
     if isinstance(value, str):

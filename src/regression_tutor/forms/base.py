@@ -59,9 +59,7 @@ class Form:
         if is_blank(given):
             return Reading("missing")
         if isinstance(given, TextsInNoOrder) and self.ordered:
-            return Reading(
-                "unreadable", note=phrases.gettext("a set has no order: write a list"), doubtful=True
-            )
+            given = Unreadable(phrases.gettext("a set has no order: write a list"), True)
         if isinstance(given, Unordered) and not self.ordered:
             given = given.members
         if isinstance(given, Unreadable):

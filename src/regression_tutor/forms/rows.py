@@ -100,10 +100,8 @@ class Row(Numeric):
             )
             split_by_commas = len(given) > self.length and sum(isinstance(item, int) for item in given) > 1
             if split_by_commas:
-                raise Doubt(
-                    phrases.gettext(
-                        "{reason}; {advice}", reason=count, advice=phrases.gettext(AMBIGUOUS_COMMAS)
-                    )
+                count = phrases.gettext(
+                    "{reason}; {advice}", reason=count, advice=phrases.gettext(AMBIGUOUS_COMMAS)
                 )
             raise Doubt(count)
         return self._entries(given)

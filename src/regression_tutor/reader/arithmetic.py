@@ -61,10 +61,6 @@ def bounded_power(base: Any, exponent: Any) -> Any:
     return base**exponent
 
 
-def power(base: Any, exponent: Any) -> Any:
-    return np.power(base * 1.0, exponent * 1.0)
-
-
 def _operand(value: Any) -> Any:
     if isinstance(value, str | list | tuple):  # Python would repeat or join them.
         raise Doubt(phrases.gettext("this calculation is on something other than numbers"))
@@ -81,7 +77,7 @@ _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "*": lambda left, right: left * right,
     "/": lambda left, right: left / right,
     "@": lambda left, right: left @ right,
-    "**": power,
+    "**": lambda base, exponent: np.power(base * 1.0, exponent * 1.0),
     "±": _interval,
 }
 
