@@ -327,3 +327,9 @@ def test_a_multiplier_that_was_not_declared_is_no_unit():
 def test_a_unit_that_is_also_a_variable_gives_a_calculation_two_readings():
     assert reading_of("2 + 0,5 heures", "", "heures = 4").doubtful
     assert reading_of("0,5 heures", "", "heures = 4").value == 0.5
+
+
+@pytest.mark.parametrize("unit", ["pour cent", "percent"])
+def test_a_declared_percentage_is_not_divided(unit):
+    assert reading_of(f"3,5 {unit}", f"unit={unit!r}").value == 3.5
+    assert reading_of(f"3,5 {unit}").value == 0.035

@@ -18,6 +18,7 @@ from regression_language import phrases
 
 from ..text import simplified, written
 from ..values import Doubt, Unreadable
+from .spelt_out import with_signs
 from .tokens import Token, tokenize
 from .words import LENGTHS, MULTIPLIER, PER_ANY, TIMES, UNIT_SIGNS, UNITS
 
@@ -144,7 +145,8 @@ def _units_in(texts: Iterable[str]) -> set[str]:
 
 @functools.cache
 def _spelt(unit: str) -> list[str]:
-    return [_unit(token.text) for token in tokenize(unit)]
+    """As it is read after a number, where "per cent" becomes a sign."""
+    return [_unit(token.text) for token in with_signs(tokenize(f"1 {unit}"))[1:]]
 
 
 @dataclass(frozen=True)

@@ -283,9 +283,7 @@ class Parser(Cursor):
             if self.next.kind == "exponent":
                 exponent = self.take().text
                 piece = _operation("**", piece, _constant(int(exponent), exponent))
-            elif not self._declared_length() and (
-                self.accept("%") or self.accept_words("pour", "cent") or self.accept_words("pourcent")
-            ):
+            elif not self._declared_length() and self.accept("%"):
                 piece = self._percent(piece)
             elif self.next.text == "." and self.peek(1).kind == "name" and self._is_python(named):
                 piece, named = self._attribute(piece), True

@@ -46,7 +46,7 @@ SIGNS_AFTER_A_VALUE = {
     "²": "squared",
     "³": "cubed",
     "^": "to the power of, to the power",
-    "%": "percent, per cent",
+    "%": "percent, per cent, pourcent, pour cent",
     "=": (
         "equals, is equal to, is, gives, giving, makes, comes to, which is, which gives, which equals, "
         "which makes, which comes to, that is, that's, i.e., ie, rounds to, which rounds to, rounded to"
