@@ -57,15 +57,6 @@ def _digits(number: float, decimals: int) -> str:
     return text.replace(".", phrases.POINT).replace("-", "−")
 
 
-def points(value: float) -> str:
-    if value % 1:  # French says « 1,5 point », and English "1.5 points".
-        shown = french(value, 2)
-        if value < 2:
-            return students.gettext("{fraction} points", fraction=shown)
-        return students.ngettext("{number} point", "{number} points", math.ceil(value), number=shown)
-    return students.ngettext("{number} point", "{number} points", int(value), number=french(value, 2))
-
-
 def _term(value: float) -> str:
     text = written(value)
     return phrases.joined("", ["(", text, ")"]) if text.startswith("−") else text

@@ -3,8 +3,9 @@
 import pickle
 import random
 
+from regression_course.views.points import points
 from regression_language import phrases, students
-from regression_tutor.text import fill, french, points
+from regression_tutor.text import fill, french
 
 
 def in_english(text):

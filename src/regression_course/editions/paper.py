@@ -5,12 +5,13 @@ from pathlib import Path
 
 from regression_language import students
 from regression_marking.question import Question
-from regression_tutor.text import french, points
+from regression_tutor.text import french
 
 from ..disk import files
 from ..model.cells import AnyCell, Editable, HandMarked, Provided, Task, TestCell, TextCell, WrittenAnswer
 from ..model.course import Course
 from ..model.errors import CourseError
+from ..views.points import points
 from ..views.progress import track
 from .typesetting import (
     CellWriter,

@@ -10,11 +10,11 @@ from typing import cast
 from msgspec.structs import replace
 
 from regression_marking.question import Question
-from regression_tutor.text import points
 
 from ..model.cells import SAME_POINTS, AnyCell, Cell, Part, Provided, Task, TestCell, TextCell, WrittenAnswer
 from ..model.course import Course
 from ..model.notebook import Notebook
+from ..views.points import points
 from . import pool
 from .clearing import Clearing
 from .prepare import prepare

@@ -14,7 +14,9 @@ from markupsafe import Markup
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from regression_tutor.text import decimal_mark, french, points
+from regression_tutor.text import decimal_mark, french
+
+from .points import points
 
 Html = TypeVar("Html", bound=str)
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from regression_language import staff, students
-from regression_tutor.text import points
 
 from ...model.cores import worker_count
+from ...views.points import points
 from ...views.progress import track
 from ..typesetting import back_to_back, block, call, joined, pdf, sheet
 from .setting import SetExam

@@ -10,9 +10,10 @@ import msgspec
 from regression_language import staff, students
 from regression_marking.question import Question
 from regression_marking.tolerance import half_unit
-from regression_tutor.text import french, points
+from regression_tutor.text import french
 
 from ...model.cells import AnyCell, HandMarked, Provided, RubricPoint, Task, WrittenAnswer
+from ...views.points import points
 from ..paper import QuestionWriter
 from ..typesetting import LINK_TO_NOTEBOOK, CellWriter, block, call, inline, labelled, quoted
 from ..versions import Section, Variant

@@ -7,12 +7,12 @@ from pathlib import Path
 from xml.dom.minidom import Document, Element
 
 from regression_language import N_, students
-from regression_tutor.text import points
 
 from ...disk import files
 from ...model.course import Course
 from ...model.errors import CourseError
 from ...model.master import Master, holds_lessons
+from ...views.points import points
 from ...views.progress import track
 from ..versions import rehearse_versions
 from .embedded_pictures import EmbeddedPictures

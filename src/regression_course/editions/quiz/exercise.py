@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from regression_language import N_, students
-from regression_tutor.text import french, points
+from regression_tutor.text import french
 
 from ...model.cells import AnyCell, Cell, HandMarked, Provided, Task, TextCell, WrittenAnswer
+from ...views.points import points
 from .. import statement_values
 from ..versions import Section, Variant
 from . import markup
