@@ -98,8 +98,8 @@ def check_untouched(source: Source, rehearsal: Rehearsal, extras: Extras) -> Non
 def check_slips(rehearsal: Rehearsal) -> None:
     """Each slip gets its own message, and each `follows` rule leads from right answers to the right one."""
     name, earlier = rehearsal.notebook.name, rehearsal.right
-    for answer, marked in earlier.items():
-        question = marked.question
+    for question in rehearsal.questions_tried:
+        answer = question.name
         cell = next(cell for cell, result in rehearsal.results.items() if answer in result.checked)
         try:
             for slip, message in question.kind.slips(question, earlier):

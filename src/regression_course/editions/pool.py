@@ -27,10 +27,10 @@ Pool = list[tuple[DataSet, Rehearsal]]
 
 def _fillers_that_pay(rehearsal: Rehearsal) -> set[tuple[str, int]]:
     return {
-        (name, rank)
-        for name, marked in rehearsal.marked.items()
-        for rank, filler in enumerate(marked.question.kind.filler_samples(marked.question))
-        if marked.question.judge_sample(filler, rehearsal.marked).verdict.share
+        (question.name, rank)
+        for question in rehearsal.questions_tried
+        for rank, filler in enumerate(question.kind.filler_samples(question))
+        if question.judge_sample(filler, rehearsal.marked).verdict.share
     }
 
 
@@ -94,7 +94,7 @@ def usable(
     for data in drawn:
         if (fingerprint := issued.fingerprint(data)) in accepted or fingerprint in avoided:
             continue
-        rehearsal = rehearser.rehearse(source.notebook.with_data(data))
+        rehearsal = rehearser.with_data(source.notebook, data, sheet)
         if reason := _bad_luck(source, rehearsal, data, allowed_fillers):
             refusals.append(reason)
         else:
@@ -119,8 +119,10 @@ def draw(source: Source, rehearser: Rehearser, sheet: Rehearsal, edition: str, s
     return pool
 
 
-def check_handed_out(source: Source, rehearser: Rehearser, data_sets: list[DataSet]) -> Pool:
-    rehearsals = ((data, rehearser.rehearse(source.notebook.with_data(data))) for data in data_sets)
+def check_handed_out(
+    source: Source, rehearser: Rehearser, sheet: Rehearsal, data_sets: list[DataSet]
+) -> Pool:
+    rehearsals = ((data, rehearser.with_data(source.notebook, data, sheet)) for data in data_sets)
     return [
         (data, _checked(source, rehearsal, data, "recorded in personal/")) for data, rehearsal in rehearsals
     ]

@@ -2,27 +2,28 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import matplotlib
 
-from regression_marking.question import JudgedAnswer
+from regression_marking.question import JudgedAnswer, Question
 from regression_tutor.forms import Reading
 
 from ..disk.files import NotebookJson
 from ..disk.modules import importable
-from ..model.cells import Cell
+from ..model.cells import AnyCell, Cell
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.extras import Extras, sort_out
 from ..model.master import read_source
-from ..model.notebook import Notebook
+from ..model.notebook import DataSet, Notebook
 from ..running.steps import Step
 from ..sandbox import launchers
 from ..sandbox.libraries import worth_preloading
 from ..sandbox.process import Abandoned, StudentProcess
+from . import free_of_data
 from .statement_values import FillingRun
 
 
@@ -34,6 +35,24 @@ class Rehearsal(FillingRun):
             name: JudgedAnswer(marked.question, Reading("missing"), marked.verdict)
             for name, marked in self.marked.items()
         }
+
+    @property
+    def questions_tried(self) -> list[Question]:
+        """Those that it marked itself, and did not take over."""
+        return [marked.question for name, marked in self.marked.items() if name in self.checked_at]
+
+    @functools.cached_property
+    def cells_free_of_data(self) -> list[AnyCell]:
+        return free_of_data.last_cells(self)
+
+    def take_over(self, cells: list[AnyCell], sheet: "Rehearsal") -> None:
+        """What these cells, which it left out, gave on the sheet's own numbers."""
+        for cell in cells:
+            self.outputs[self.position(cell)] = sheet.shown(cell)
+            if result := sheet.results.get(cell.id):
+                self.results[cell.id] = result
+                self.marked.update((answer.question.name, answer) for answer in result.answers)
+        self.namespace.update(sheet.namespace | self.namespace)
 
     def position(self, cell: Cell) -> int:
         return next(place for place, step in enumerate(self.steps) if step.cell and step.cell.id == cell.id)
@@ -63,14 +82,29 @@ class Rehearser:
         if self.process:
             self.process.close()
 
-    def rehearse(self, notebook: Notebook, solved: bool = True, draws: bool = False) -> Rehearsal:
+    def with_data(self, notebook: Notebook, data: DataSet, sheet: Rehearsal) -> Rehearsal:
+        """The solved notebook on other numbers. It is the sheet's, or a part of it."""
+        present = {cell.id for cell in notebook.cells}
+        known = [cell for cell in sheet.cells_free_of_data if cell.id in present]
+        rehearsal = self.rehearse(notebook.with_data(data), without=known)
+        rehearsal.take_over(known, sheet)
+        return rehearsal
+
+    def rehearse(
+        self, notebook: Notebook, solved: bool = True, draws: bool = False, without: Sequence[Cell] = ()
+    ) -> Rehearsal:
         # Ours are rehearsed on hundreds of data sets. An ordinary one may leave files or modules behind.
         if self.process is None or self.playing != notebook.name or not notebook.guided:
             self.close()
             self.process, self.playing = self.new_process(), notebook.name
         # Grading skips a cell that is as it was handed out. The audit must see what such a cell gives.
+        left_out = {cell.id for cell in without}
         steps = [
-            Step(cell, cell.source if solved else f"{cell.released}\npass", cell.is_code)
+            Step(
+                cell,
+                cell.source if solved else f"{cell.released}\npass",
+                cell.is_code and cell.id not in left_out,
+            )
             for cell in notebook.cells
         ]
         rehearsal = Rehearsal(notebook, steps, self.process, draws)

@@ -85,7 +85,7 @@ def _graded(
     source, sheet = prepare(path, clearing, rehearser)
     notebook = source.notebook
     if handed_out:
-        pool.keep(notebook, pool.check_handed_out(source, rehearser, handed_out))
+        pool.keep(notebook, pool.check_handed_out(source, rehearser, sheet, handed_out))
     elif personal:
         pool.keep(notebook, pool.draw(source, rehearser, sheet, "personal"))
     notebook.source_digest = source_digest(path)

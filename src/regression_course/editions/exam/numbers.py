@@ -90,7 +90,7 @@ class NumberDrawing:
     def _rehearsed_again(self, printed: list[DataSet]) -> pool.Pool:
         if printed and data_names(self._source.notebook) != printed[0].keys():
             raise CourseError(f"its data are no longer named {', '.join(printed[0])}.")
-        return pool.check_handed_out(self._asked, self._rehearser, printed)
+        return pool.check_handed_out(self._asked, self._rehearser, self._sheet, printed)
 
     def versions(self, printed: list[DataSet], count: int) -> pool.Pool:
         """Those that were printed, then new ones. If the rule runs short, versions share sets."""
