@@ -164,13 +164,7 @@ def install_windows_python(folder):
     subprocess.check_call(["wine", "winecfg", "-v", "win10"])
     venv = ["-m", "venv", "--without-pip", "--system-site-packages", "venv"]
     run(["wine", python / "python.exe", *venv], folder)
-    command = ["wine", folder / "venv" / "Scripts" / "python.exe"]
-    # nbgrader runs alembic.exe, which only an installer that runs on Windows writes.
-    download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder / "wheels"]
-    subprocess.check_call([*download, "--constraint", ROOT / "requirements.txt", "alembic"])
-    offline = ["--quiet", "--no-index", "--no-deps", "--ignore-installed", "--find-links=wheels"]
-    run([*command, "-m", "pip", "install", *offline, "alembic"], folder)
-    return command
+    return ["wine", folder / "venv" / "Scripts" / "python.exe"]
 
 
 def run(command, folder, **environment):

@@ -1,14 +1,11 @@
 """Keeps the gradebook's notebooks and cells in step with a build, also once copies have been graded."""
 
 import json
-import os
-import sysconfig
 from collections.abc import Iterable, Iterator
 from typing import Any
-from unittest import mock
 
 from msgspec.structs import replace
-from nbgrader import api
+from nbgrader import api, dbutil
 from sqlalchemy.orm import Session
 
 from ..model.cells import Task
@@ -23,12 +20,14 @@ from .judgements import saving
 from .tables import CANCELLATIONS, DECISIONS
 
 
-def _create(course: Course) -> None:
-    # nbgrader runs `alembic` by name, which fails in an environment that is not activated.
-    of_user = sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user"))  # pip's --user
-    path = os.pathsep.join([sysconfig.get_path("scripts"), of_user, os.environ.get("PATH", "")])
-    with mock.patch.dict(os.environ, PATH=path):
-        api.Gradebook(course.db_url, course.course_id).close()
+def _create(gradebook: Gradebook) -> None:
+    """As nbgrader does, but without running `alembic`, which is slow to start and may not be on the PATH."""
+    from alembic.runtime.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+
+    with gradebook.engine.begin() as connection:
+        api.Base.metadata.create_all(connection)
+        MigrationContext.configure(connection).stamp(ScriptDirectory(dbutil.ALEMBIC_DIR), "head")
 
 
 def _remove_cell(session: Session, stored: Any) -> None:
@@ -183,7 +182,7 @@ def update(course: Course, masters: list[Master]) -> dict[str, list[str]]:
     """All of them or none. Returns what that did to marks, by assignment."""
     gradebook = Gradebook(course)
     if "assignment" not in gradebook.tables():
-        _create(course)
+        _create(gradebook)
     with (
         gradebook.transaction(writing=True) as transaction,
         Session(transaction.connection, autoflush=False) as session,
