@@ -1,7 +1,6 @@
 """Python modules that stand in a teacher's folder."""
 
 import contextlib
-import importlib
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +11,7 @@ def importable(folder: Path) -> Iterator[None]:
     """The folder's modules are forgotten afterwards, since another folder may have their namesakes."""
     before = set(sys.modules)
     sys.path.append(str(folder))
-    importlib.invalidate_caches()
+    sys.path_importer_cache.pop(str(folder), None)  # It may have got a module since it was last listed.
     try:
         yield
     finally:

@@ -182,14 +182,17 @@ class StudentProcess(contextlib.ExitStack):
 
     @contextlib.contextmanager
     def _lending(self, names: list[str]) -> Iterator[None]:
+        self._lent = {name: self._test_files[name] for name in names}
+        if not names:
+            yield
+            return
         with contextlib.ExitStack() as loan:
-            self._lent, folder = {name: self._test_files[name] for name in names}, Path(self._launched.folder)
+            folder = Path(self._launched.folder)
             try:
-                if names:
-                    if self._store is None:
-                        store = tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True)
-                        self._store = Path(self.enter_context(store))
-                    loan.enter_context(loans.lending(self._lent, folder, self._store))
+                if self._store is None:
+                    store = tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True)
+                    self._store = Path(self.enter_context(store))
+                loan.enter_context(loans.lending(self._lent, folder, self._store))
             except OSError as error:
                 raise Abandoned("the hidden tests' files could not be put among its own") from error
             yield
