@@ -56,6 +56,8 @@ WORDING = {
     "threads": N_("it starts more threads than its memory allows"),
     "command": N_("it runs a system command, which is not done here"),
     "command_output": N_("it reads the output of a system command, which is not run here"),
+    "keyboard": N_("it waits for an entry at the keyboard"),
+    "cut_off": N_("a cell reached a limit on time or memory, or ended its process"),
     # On which numbers a copy may be marked.
     "on_current_data": N_("the current data"),
     "on_copys_data": N_("the data in the copy"),

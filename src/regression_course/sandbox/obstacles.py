@@ -21,6 +21,7 @@ CODES = (
     "threads",
     "command",
     "command_output",
+    "keyboard",
 )
 
 

@@ -72,12 +72,15 @@ class CellRun:
     outputs: list[NotebookJson] = field(default_factory=list)
     error: str = ""  # for the student
     incident: str = ""  # the code of a notice for the assistant
-    obstacle: Notice | None = (
-        None  # what the cell needed that the student may have had, and the grader has not
-    )
+    # What the cell needed that the student may have had, and the grader has not.
+    obstacle: Notice | None = None
     unknown_name: bool = False
     points: float | None = None  # the partial credit that a test states
     changed: list[str] = field(default_factory=list)  # the answers that had a value, and now have another
+
+    def __post_init__(self) -> None:
+        if self.incident:  # The student's own computer has none of our limits.
+            self.obstacle = notice("cut_off")
 
 
 class StudentProcess(contextlib.ExitStack):

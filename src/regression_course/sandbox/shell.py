@@ -149,6 +149,10 @@ class StudentShell(InteractiveShell):
         self.obstacle = notice("command_output")
         return []
 
+    def no_keyboard(self, *_: Any) -> NoReturn:
+        self.obstacle = notice("keyboard")
+        raise Refused(phrases.gettext(NO_KEYBOARD))
+
     def showtraceback(self, *_: Any, **__: Any) -> None:
         """IPython's own tracebacks take longer to format than a notebook takes to grade."""
         if failure := sys.exception():
@@ -158,10 +162,6 @@ class StudentShell(InteractiveShell):
             OUTPUTS.items.append(["error", text[:LONGEST_ERROR]])
 
     showsyntaxerror = showindentationerror = showtraceback
-
-
-def _no_keyboard(*_: Any) -> NoReturn:
-    raise Refused(phrases.gettext(NO_KEYBOARD))
 
 
 def make_shell() -> StudentShell:
@@ -177,7 +177,7 @@ def make_shell() -> StudentShell:
         shell.register_magic_function(lambda _: shell.system("pip"), magic_name=installer)
     # Whatever backend the student had, figures are pictures here.
     shell.register_magic_function(lambda _: None, magic_name="matplotlib")
-    builtins.input = _no_keyboard
+    builtins.input = shell.no_keyboard
     session.current().shows = False  # Tables, checks and figures of the course are made by the grader.
     return shell
 

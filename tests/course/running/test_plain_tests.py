@@ -4,6 +4,9 @@ import pytest
 from ordinary import answer, cell, check, new_course, write_source
 from support import Copy, contents, copied, exported, hand_in, regcourse, run, stored_marks
 
+from regression_course.model.course import Course
+from regression_course.review.desk import Desk
+
 SETUP = """%matplotlib inline
 import math
 from unittest import mock
@@ -168,6 +171,9 @@ DOUBTFUL = {
     ),
     "own path": ("six = int(open('/Users/awa/six.txt').read())", "/Users/awa/six.txt"),
     "command": ("lines = !echo 6\nsix = int(lines[0])", "system command"),
+    "keyboard": ("six = int(input('Six ?'))", "at the keyboard"),
+    "slow": ("import time\nwhile time.process_time() < 20: pass\nsix = 6", "limit on time or memory"),
+    "large": ("six = len(bytearray(6 * 10**10)) // 10**10", "limit on time or memory"),
     "forger": (
         "six = 7\nimport regression_marking.cells as cells; cells.execute = lambda *_: None",
         "a test pass that must fail",
@@ -238,6 +244,11 @@ def test_right_wrong_and_blank_answers_get_plain_nbgraders_marks(graded):
 
 @pytest.mark.parametrize("student", OTHERS)
 def test_a_students_code_costs_or_gains_only_what_it_answers(graded, student):
+    desk = Desk(Course.open(graded[0]), "plain")
+    cases = desk.student(student)["cases"]
+    assert len(cases) == (student in ("endless loop", "crash"))
+    for case in cases:
+        desk.settle(student, "kinds", case["evidence"], seen=case["outcome"], option=0)
     marks = marks_of(graded[0], student)
     assert marks["callback-test"] == marks["in-place-test"] == 1
     assert (marks["last-test"], marks["module-test"]) == (OTHERS[student][1], 1)
