@@ -123,8 +123,15 @@ def scale(scratch: Path) -> None:
     print(f"time per notebook at 1000 is {per_notebook[1000] / per_notebook[100]:.2f} times that at 100")
 
 
+def _edit_a_statement(course: Path) -> None:
+    (path,) = course.glob("source/seance5/ex2_*.ipynb")
+    notebook = nbformat.read(path, 4)
+    next(cell for cell in notebook.cells if cell.cell_type == "markdown").source += "\n\nBon courage."
+    nbformat.write(notebook, path)
+
+
 def building(scratch: Path) -> None:
-    """Each of the teacher's commands, twice."""
+    """Each of the teacher's commands: the first time, with nothing changed, and after an edit."""
     scaffold.init(scratch)
     for command in (
         "build",
@@ -136,7 +143,9 @@ def building(scratch: Path) -> None:
         "build seance5 --personal",
     ):
         first, second = (timed(scratch, "regcourse", *command.split()).seconds for _ in range(2))
-        print(f"{command}: {first:.1f} s, and {second:.1f} s with nothing changed")
+        _edit_a_statement(scratch)
+        edited = timed(scratch, "regcourse", *command.split()).seconds
+        print(f"{command}: {first:.1f} s, {second:.1f} s with nothing changed, {edited:.1f} s after an edit")
 
 
 def personal(scratch: Path) -> None:
