@@ -1,29 +1,17 @@
 """An exercise often ends with a function, tried on cases of its own. Other data change nothing there."""
 
 import ast
-import symtable
 from collections.abc import Iterator, Sequence
 
 from regression_tutor.variables import bound_names
 
 from ..model.cells import AnswerCell, AnyCell, TestCell
 from ..running.runner import Run
-from ..running.syntax import only_displays, statements
+from ..running.syntax import globals_read, only_displays, statements
 
 
 def _code(cells: Sequence[AnyCell]) -> list[ast.stmt]:
     return [statement for cell in cells if cell.is_code for statement in statements(cell.source)]
-
-
-def _globals_in(scope: symtable.SymbolTable) -> Iterator[str]:
-    yield from (each.get_name() for each in scope.get_symbols() if each.is_global() and each.is_referenced())
-    for inner in scope.get_children():
-        yield from _globals_in(inner)
-
-
-def _names_read(code: Sequence[ast.stmt]) -> set[str]:
-    """By the compiler's own rules, since one that was missed would leave a data set unchecked."""
-    return set(_globals_in(symtable.symtable("\n".join(map(ast.unparse, code)), "<cells>", "exec")))
 
 
 def _names_set(code: Sequence[ast.stmt]) -> set[str]:
@@ -46,7 +34,7 @@ def _varying_names(cells: Sequence[AnyCell]) -> set[str]:
     code = [each for each in _code(cells) if not isinstance(each, ast.Import | ast.ImportFrom)]
     own = _names_set(code)
     varying = own & _names_set(_code([cell for cell in cells if not isinstance(cell, TestCell)]))
-    flows = [(_names_read([each]), own & {*bound_names(each), *_objects_changed(each)}) for each in code]
+    flows = [(globals_read([each]), own & {*bound_names(each), *_objects_changed(each)}) for each in code]
     while reached := {name for read, changed in flows if read & varying for name in changed} - varying:
         varying |= reached
     return varying
@@ -59,8 +47,8 @@ def _stands_alone(ending: Sequence[AnyCell], others: Sequence[AnyCell], sheet: R
         return False
     if any("<<" in cell.source or cell is sheet.notebook.data_cell for cell in ending):
         return False
-    needed = _names_read(_code(ending)) | {name for cell in ending for name in cell.names}
-    missed = (_names_set(_code(ending)) - _names_set(_code(others))) & _names_read(_code(others))
+    needed = globals_read(_code(ending)) | {name for cell in ending for name in cell.names}
+    missed = (_names_set(_code(ending)) - _names_set(_code(others))) & globals_read(_code(others))
     return not missed and needed.isdisjoint(_varying_names(others))
 
 

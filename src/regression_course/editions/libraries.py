@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from regression_tutor.variables import bound_names
 
-from ..running.syntax import imported_modules, statements
+from ..running.syntax import globals_read, imported_modules, statements
 from .toolbox_start import PREFIX
 
 # scikit-learn imports pandas by itself, and so does the tutor.
@@ -32,11 +32,6 @@ def _is_import(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Import | ast.ImportFrom)
 
 
-def _names_read(statement: ast.stmt) -> set[str]:
-    names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
-    return {name.id for name in names if isinstance(name.ctx, ast.Load)}
-
-
 def _without_repeated_imports(cells: list[str]) -> Iterator[tuple[str, list[ast.stmt]]]:
     """An example may import NumPy again, and is no more needed for that."""
     seen: set[str] = set()
@@ -56,5 +51,5 @@ def needed_by_tests(cells: list[str]) -> list[str]:
             for line in reversed(lines):
                 if _is_import(line) or isinstance(line, ast.Assign | ast.FunctionDef):
                     wanted.difference_update(bound_names(line))
-                wanted |= _names_read(line)
+                wanted |= globals_read([line])
     return needed

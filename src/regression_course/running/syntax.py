@@ -3,6 +3,8 @@
 import ast
 import functools
 import re
+import symtable
+from collections.abc import Iterable, Iterator
 
 from regression_marking.cells import parse
 from regression_tutor.variables import defined_names
@@ -20,6 +22,18 @@ def statements(source: str) -> list[ast.stmt]:
         return parse(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return []
+
+
+def _globals_in(scope: symtable.SymbolTable) -> Iterator[str]:
+    yield from (each.get_name() for each in scope.get_symbols() if each.is_global() and each.is_referenced())
+    for inner in scope.get_children():
+        yield from _globals_in(inner)
+
+
+def globals_read(code: Iterable[ast.stmt]) -> set[str]:
+    """By the compiler's own rules, so that none is missed. The code must be known to compile."""
+    scopes = (symtable.symtable(ast.unparse(statement), "<cell>", "exec") for statement in code)
+    return {name for scope in scopes for name in _globals_in(scope)}
 
 
 @functools.lru_cache(maxsize=1024)
