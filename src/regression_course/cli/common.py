@@ -54,9 +54,9 @@ def say_states(everyone: "list[Standing]") -> None:
 
 
 def say_students(
-    everyone: "list[Standing]", out_of: float, repairs: bool, late: Mapping[str, str] | None = None
+    everyone: "list[Standing]", out_of: float, repairs: bool, remarks: Mapping[str, list[str]] = {}
 ) -> None:
-    """`late` is what to say of each student's lateness."""
+    """`remarks` are lines to add under a student, such as their lateness."""
     width = max((len(standing.person.id) for standing in everyone), default=0)
     for standing in everyone:
         so_far = staff.gettext("{points} so far", points=figure(round(standing.points_so_far, 2)))
@@ -66,8 +66,8 @@ def say_students(
         say(f"{standing.person.id:{width}}  {state:25}  {mark:14}  {standing.person.name}".rstrip())
         for cause in standing.causes:
             say(f"    ! {cause}")
-        if lateness := (late or {}).get(standing.person.id):
-            say(f"    - {lateness}")
+        for remark in filter(None, remarks.get(standing.person.id, [])):
+            say(f"    - {remark}")
         for note in standing.notes if repairs and standing.current_copies else ():
             say(f"    - {note}")
     for (notebook, cell), outcome in sorted(everyone[0].cancelled.items()) if everyone else ():

@@ -55,18 +55,24 @@ def grade(
 
 
 def status(assignment: Assignment) -> None:
-    """Show each student's state, mark, lateness and repairs.
+    """Show each student's state, mark, lateness, shared work and repairs.
 
     Example: regcourse status seance5
     """
-    from ..review.wording import lateness_of
+    from ..review.wording import lateness_of, sharing_of
     from ..store.final.standing import standings
+    from ..store.gradebook import Gradebook
+    from ..store.students import ledgers
 
     course = here()
     master = Master.load(course, assignment)
     everyone = standings(course, master)
-    late = {standing.person.id: lateness_of(course, standing) for standing in everyone}
-    say_students(everyone, master.points, repairs=True, late=late)
+    with Gradebook(course).transaction() as transaction:
+        shared = ledgers.shared_work(transaction, assignment)
+    remarks = {
+        each.person.id: [lateness_of(course, each), *sharing_of(each.person.id, shared)] for each in everyone
+    }
+    say_students(everyone, master.points, repairs=True, remarks=remarks)
 
 
 def review(context: typer.Context, assignment: Assignment, unconfined: Unconfined = False) -> None:

@@ -1,5 +1,6 @@
 """The subcommands that take work in from Moodle, and hand marks and feedback back."""
 
+import enum
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -20,6 +21,11 @@ Identify = Annotated[
         metavar="LINE=STUDENT", help="Say who a doubtful line of the roster is: a student, or `new`."
     ),
 ]
+
+
+class GroupMeaning(enum.StrEnum):
+    TEAMS = "teams"
+    CLASSES = "classes"
 
 
 def identities(identify: list[str] | None) -> dict[int, str]:
@@ -63,6 +69,10 @@ def collect(
         typer.Option(exists=True, dir_okay=False, help="Moodle's worksheet, or a class list (CSV, xlsx)."),
     ] = None,
     identify: Identify = None,
+    groups: Annotated[
+        GroupMeaning | None,
+        typer.Option(help="For work by e-mail: the roster's groups share one work (teams), or do not."),
+    ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Take the last collection back.")] = False,
     history: Annotated[bool, typer.Option("--history", help="List every version received.")] = False,
 ) -> None:
@@ -72,7 +82,7 @@ def collect(
     """
     from ..collect import collect as collecting
 
-    if sum([bool(path), undo, history]) > 1 or ((roster or identify) and not path):
+    if sum([bool(path), undo, history]) > 1 or ((roster or identify or groups) and not path):
         raise CourseError(
             "Give a zip or folder, with its --roster if any; or --undo alone; or --history alone."
         )
@@ -80,7 +90,8 @@ def collect(
         _say_ledger(assignment)
         return
     if path:
-        result = collecting.collect(here(), assignment, path, roster, identities(identify))
+        are_teams = None if groups is None else groups is GroupMeaning.TEAMS
+        result = collecting.collect(here(), assignment, path, roster, identities(identify), are_teams)
     else:
         result = (collecting.undo if undo else collecting.restore)(here(), assignment)
     removed = f"; removed: {len(result.removed)}" if result.removed else ""

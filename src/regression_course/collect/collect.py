@@ -222,8 +222,9 @@ def collect(
     path: Path,
     roster_path: Path | None = None,
     answers: Mapping[int, str] = {},
+    are_teams: bool | None = None,
 ) -> Collected:
-    """`answers` say who a line of the roster is."""
+    """`answers` say who a line of the roster is, and `are_teams` whether its groups share their work."""
     collector, zone = _Collector(course, assignment), moodle.zone_of(course)
     roster = enrolment.read_roster(roster_path, answers)
     entries = download.entries_of(course, path)
@@ -237,7 +238,7 @@ def collect(
         if roster:
             senders.enrol(roster, answers)
             collector.collected.notes += enrolment.passed_over(roster)
-        works = senders.sort_out(entries)
+        works = senders.sort_out(entries, are_teams)
         numbers = set(collection.seats)
         is_anothers = people.other_assignment_of(transaction, assignment, numbers) or (
             known and not known & numbers

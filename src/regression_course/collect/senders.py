@@ -19,6 +19,7 @@ from .roster import Roster, RosterLine
 from .storage import content_of
 
 LARGEST_TEAM = 5  # A class list's "Groupe" with more students than this is a class, not a team.
+_TUTORIAL = re.compile(r"\b(td|cm)(?![a-z])")  # In the key of a group, such as "td1" or "groupe td a".
 _NO_TEAM = re.compile(
     r"|x|0|na|nc|non?|none|neant|aucune?|seule?|solo|alone|individuel(le)?|monome|sans\w*|pasde\w*|abs(ente?)?|adefinir"
 )
@@ -161,17 +162,35 @@ class Senders:
         self.collection.groups = self._groups if of_groups or is_prefixed else {}
         return works
 
+    def _are_moodles_groups(self) -> bool:
+        """Whether a download of this assignment shows that it is handed in by the list's groups."""
+        seats = self.collection.seats.keys()
+        same = (each for each in self.ledger.in_force if each.is_from_moodle and each.seats.keys() & seats)
+        return self.collection.is_from_moodle or any(each.groups for each in same)
+
     def _are_teams(self, sent: dict[tuple[str, ...], list[Entry]]) -> bool:
-        """A class list's "Groupe" is as often a class, whose students each hand in their own work."""
-        groups = self.collection.groups
-        if not groups or not self.roster or self.roster.is_worksheet or "team" in self.roster.columns:
+        """A list's "Groupe" is as often a class, so nobody gets another's work on that word alone."""
+        groups, roster = self.collection.groups, self.roster
+        if not groups or not roster or "team" in roster.columns or self._are_moodles_groups():
             return True
         works: dict[str, set[frozenset[bytes]]] = {}
         for students, entries in sent.items():
             if students[0] in groups:
                 works.setdefault(groups[students[0]], set()).add(_notebooks(entries))
+        sizes = Counter(groups.values())
         mostly_apart = 2 * sum(len(own) > 1 for own in works.values()) > len(works)
-        return max(Counter(groups.values()).values()) <= LARGEST_TEAM and not mostly_apart
+        if max(sizes.values()) > LARGEST_TEAM or mostly_apart or any(map(_TUTORIAL.search, sizes)):
+            self.notes.append(
+                "The groups of the list look like classes, so no work is shared. "
+                "If they are teams, collect again with --groups teams."
+            )
+        elif shared := [group for group in works if sizes[group] > 1]:
+            raise CourseError(
+                f"The groups of {roster.path} may be teams or classes, so nothing was collected. "
+                f"Add --groups teams if {' and '.join(self._members(shared[0]))} hand in one work "
+                "and get one mark, or --groups classes if each student hands in their own."
+            )
+        return False
 
     def _named_in(self, entry: Entry) -> tuple[str, ...]:
         groups = (moodle.group_key(part) for part in reversed(entry.parts[:-1]) if not part.isdigit())
@@ -179,7 +198,7 @@ class Senders:
             self.directory.named_in(entry.name) or next(filter(None, map(self._members, groups)), [])
         )
 
-    def _by_mail(self, entries: list[Entry]) -> list[SentFiles]:
+    def _by_mail(self, entries: list[Entry], are_teams: bool | None) -> list[SentFiles]:
         sent: dict[tuple[str, ...], list[Entry]] = {}
         for entry in entries:
             if students := self._named_in(entry):
@@ -189,12 +208,10 @@ class Senders:
                     (entry, "its path holds no known student's number, e-mail or full name")
                 )
         groups = self._groups
-        if not self._are_teams(sent):
-            groups = self.collection.groups = {}
-            self.notes.append(
-                "The groups of the list look like classes, so no work is shared. "
-                "For teams, call the column Binôme or Équipe."
-            )
+        if not (self._are_teams(sent) if are_teams is None else are_teams):
+            groups = {}
+            if not self.collection.is_from_moodle:
+                self.collection.groups = {}
         works = []
         for students, own in sent.items():
             teams = {groups.get(student, moodle.DEFAULT_GROUP) for student in students}
@@ -206,9 +223,10 @@ class Senders:
                 self.unmatched += [(entry, f"it could be from {' or '.join(students)}") for entry in own]
         return works
 
-    def sort_out(self, entries: list[Entry]) -> list[SentFiles]:
+    def sort_out(self, entries: list[Entry], are_teams: bool | None) -> list[SentFiles]:
+        """`are_teams` is what the user says of the groups, for work by e-mail."""
         origins = [(entry, moodle.origin(entry.parts)) for entry in entries]
         moodles = [(entry, origin) for entry, origin in origins if origin]
         self.collection.is_from_moodle = bool(moodles)
         works = self._from_moodle(moodles) if moodles else []
-        return works + self._by_mail([entry for entry, origin in origins if not origin])
+        return works + self._by_mail([entry for entry, origin in origins if not origin], are_teams)

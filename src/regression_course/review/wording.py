@@ -83,6 +83,16 @@ def lateness_of(course: Course, standing: Standing) -> str:
     return listed(words)
 
 
+def sharing_of(student: str, shared: dict[str, set[str]]) -> list[str]:
+    """`shared` has the members of each group that handed in as one."""
+    message = N_("shares the work of group {group} with {others}")
+    return [
+        staff.gettext(message, group=group, others=", ".join(sorted(members - {student})))
+        for group, members in shared.items()
+        if student in members
+    ]
+
+
 def _choice(course: Course, change: Change, given: Given) -> str:
     if change.slot.kind == "decision":  # The act's reason has the words of the option.
         return staff.gettext("settled") if given.choice else staff.gettext("open")

@@ -102,14 +102,37 @@ PAIRS = """Numéro;Nom;Prénom;{}
 """
 
 
-@pytest.mark.parametrize("column", ["Groupe", "Binôme"])
-def test_pairs_who_hand_in_by_mail(course, column):
+@pytest.mark.parametrize(("column", "options"), [("Groupe", ["--groups", "teams"]), ("Binôme", [])])
+def test_pairs_who_hand_in_by_mail(course, column, options):
     first, second = ex4(course, 1), ex4(course, 2)
-    mail(course, PAIRS.format(column), {"Eric Sow": first, "Awa Ba et Moussa Diop": second})
+    mail(course, PAIRS.format(column), {"Eric Sow": first, "Awa Ba et Moussa Diop": second}, *options)
     work = {path.split("/")[0]: content for path, content in contents(course / "submitted").items()}
     assert work == dict.fromkeys(["2701", "2702"], first["ex4.ipynb"]) | dict.fromkeys(
         ["2703", "2704"], second["ex4.ipynb"]
     )
+    status = regcourse(course, "status", "seance5").text
+    assert "shares the work of group a with 2702" in status and status.count("shares the work") == 4
+
+
+def test_a_group_column_that_may_mean_teams_is_asked_about(course):
+    said = mail(course, PAIRS.format("Groupe"), {"Eric Sow": ex4(course)}, expect=1)
+    assert "--groups teams" in said and not (course / "submitted").exists()
+    mail(course, PAIRS.format("Groupe"), {}, "--groups", "classes")
+    (course / "mails" / "2703.ipynb").write_bytes(ex4(course, 2)["ex4.ipynb"])
+    regcourse(course, "collect", "seance5", "mails")
+    assert sorted(path.name for path in (course / "submitted").iterdir()) == ["2701", "2703"]
+    assert "shares" not in regcourse(course, "status", "seance5").text
+
+
+@pytest.mark.parametrize("is_collected", [True, False])
+def test_a_worksheets_groups_share_a_mail_only_if_moodles_zip_was_by_groups(course, is_collected):
+    rows = [Row(name, rank, ex4(course), group=("Lions", 1)) for rank, name in enumerate(["awa", "eric"], 7)]
+    download(course, "groups", rows)
+    if is_collected:
+        collect(course, "groups")
+    worksheet = (course / "groups.csv").read_text()
+    mail(course, worksheet, {"awa@example.org": ex4(course, 2)}, expect=0 if is_collected else 1)
+    assert ("awa@example.org.ipynb" in filed(course, "eric")) == is_collected
 
 
 @pytest.mark.parametrize(
@@ -120,8 +143,9 @@ def test_pairs_who_hand_in_by_mail(course, column):
             ["2701"],
         ),
         (PAIRS.format("Groupe"), ["2701", "2702"]),
+        (PAIRS.format("Groupe").replace(";A\n", ";TD1\n").replace(";B\n", ";TD 2\n"), ["2701", "2703"]),
     ],
-    ids=["large", "each their own"],
+    ids=["large", "each their own", "tutorials"],
 )
 def test_a_class_is_not_a_team(course, class_list, senders):
     assert "look like classes" in mail(
@@ -130,3 +154,5 @@ def test_a_class_is_not_a_team(course, class_list, senders):
     assert sorted(contents(course / "submitted")) == [
         f"{number}/seance5/{number}.ipynb" for number in senders
     ]
+    mail(course, class_list, {}, "--groups", "teams")
+    assert (course / "submitted" / "2702" / "seance5" / "2701.ipynb").exists()

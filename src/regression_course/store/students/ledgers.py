@@ -44,6 +44,15 @@ def save(transaction: Transaction, assignment: str, ledger: Ledger) -> None:
     people.save_participants(transaction, assignment, seats)
 
 
+def shared_work(transaction: Transaction, assignment: str) -> dict[str, set[str]]:
+    """By group, the students in whose folder stands a file that was handed in for that group."""
+    ledger, members = load(transaction, assignment), dict[str, set[str]]()
+    for version in (version for each in ledger.in_force for version in each.versions if version.group):
+        if set(version.files.values()) & set(ledger.filed.get(version.student, {}).values()):
+            members.setdefault(version.group, set()).add(version.student)
+    return {group: students for group, students in members.items() if len(students) > 1}
+
+
 def refuse_if_cut_short(transaction: Transaction, assignment: str) -> None:
     query = "SELECT 1 FROM regcourse_ledger WHERE assignment = :name AND NOT is_filed"
     if transaction.rows(query, name=assignment):
