@@ -86,10 +86,7 @@ class _Collector:
             elif after:
                 self.collected.unchanged.append(student)
             if after and before != after:
-                self.collected.doubts += [
-                    (student, f"a later copy lacks answers that {file} holds, so both are kept")
-                    for file in stacks[student].fuller_copies
-                ]
+                self.collected.doubts += [(student, why) for why in stacks[student].choices]
             if DOUBTS_FILE in after:
                 (doubts,) = storage.entries({DOUBTS_FILE: after[DOUBTS_FILE]})
                 self.collected.doubts += [
@@ -168,11 +165,6 @@ class _Collector:
             self.collected.notes.append(
                 f"! {version.student}: the files have changed, but not their date. "
                 f"Is the worksheet as new as the zip?"
-            )
-        elif any(not other.date and other.seen > version.date for other in others):
-            self.collected.notes.append(
-                f"! {version.student}: undated work, collected after {version.date:%Y-%m-%d %H:%M} UTC, "
-                "counts over this version, which is in earlier/."
             )
 
     def merge(self, transaction: Transaction, ledger: Ledger, old: str, new: str) -> None:

@@ -14,6 +14,10 @@ from ..store.final.lateness import TIMESTAMP_FILE
 from . import moodle
 from .storage import Names, Storage
 
+# Why a file stays beside the copy that follows it.
+_HAS_MORE = "a later copy lacks answers that {file} holds, so both are kept"
+_MAY_BE_NEWER = "an undated copy changes answers of {file}, and may be the older, so both are kept"
+
 
 def _due_in(row: Version) -> datetime.datetime | None | UnsetType:
     """Moodle's extension beats its override, even one that gave longer."""
@@ -128,25 +132,33 @@ class VersionStack:
         # By activity: the latest doubt, and the latest files that it is about. They replace nothing.
         self.doubtful: dict[Activity | None, tuple[str, Version]] = {}
         self._origins: set[tuple[str, Activity | None]] = set()  # each file so far, with where it came from
-        self._spared: set[str] = set()  # the files that a thinner copy did not replace
+        self._spared: dict[str, str] = {}  # by digest: why a file was not replaced
 
     @property
-    def fuller_copies(self) -> list[str]:
-        """Those that stand beside a later copy, which lacks some of their answers."""
-        return [name for name, digest in self.present.items() if digest in self._spared]
+    def choices(self) -> list[str]:
+        """Why a person must choose between two copies, for each file that stands beside another."""
+        spared = ((name, self._spared.get(digest)) for name, digest in self.present.items())
+        return [why.format(file=name) for name, why in spared if why]
 
-    def _fuller(self, before: Inventory, arriving: Inventory, activity: Activity | None) -> set[str]:
-        """The files with an answer that the new copy lacks: a correction may hold only what it corrects.
-
-        Within one of Moodle's activities, a submission is the student's whole work, and spares none.
-        """
-        return {
-            copy.file
-            for name in _worked(arriving)
-            for copy in before.copies.get(name, [])
-            if not (activity and (self.present[copy.file], activity) in self._origins)
-            and all(_answers(copy) - _answers(new) for new in arriving.copies[name])
-        }
+    def _to_spare(
+        self, before: Inventory, arriving: Inventory, version: Version, activity: Activity | None
+    ) -> dict[str, str]:
+        """The files that the new copies must not replace unseen, each with the reason."""
+        spared = {}
+        for name in _worked(arriving):
+            copies = arriving.copies[name]
+            for old in before.copies.get(name, []):
+                # An activity holds only a student's latest work, so its downloads come in order.
+                is_in_order = version.date or (
+                    activity and (self.present[old.file], activity) in self._origins
+                )
+                if all(_answers(old) - _answers(new) for new in copies):
+                    spared[old.file] = _HAS_MORE
+                elif not is_in_order and all(
+                    set(old.repaired.work) - set(new.repaired.work) for new in copies
+                ):
+                    spared[old.file] = _MAY_BE_NEWER
+        return spared
 
     def _replaced(self, before: Inventory, renewed: set[str], new: Listing, is_later: bool) -> set[str]:
         """A notebook with work in it replaces its earlier copies. A blank or damaged one replaces no work."""
@@ -166,7 +178,7 @@ class VersionStack:
             replaced.update(file for file in unopened if ".ipynb" in file or file in before.archives)
         return replaced
 
-    def _lay(self, new: Listing, is_later: bool, activity: Activity | None) -> bool:
+    def _lay(self, new: Listing, is_later: bool, version: Version, activity: Activity | None) -> bool:
         """Returns whether the work has changed: the same work, handed in again, keeps its date."""
         if not self.present:
             self.present = dict(new)
@@ -176,9 +188,9 @@ class VersionStack:
             for listing in (self.present, new)
         )
         work, replaced = _work(self.present), self._replaced(before, _worked(arriving), new, is_later)
-        fuller = self._fuller(before, arriving, activity)
-        self._spared.update(self.present[name] for name in fuller)
-        kept = {name: digest for name, digest in self.present.items() if name not in replaced - fuller}
+        spared = self._to_spare(before, arriving, version, activity)
+        self._spared |= {self.present[name]: why for name, why in spared.items()}
+        kept = {name: digest for name, digest in self.present.items() if name not in replaced - spared.keys()}
         self.present = _beside(kept, new)
         fresh = {name for name, digest in new.items() if digest not in work}
         copies = (copy for found in arriving.copies.values() for copy in found)
@@ -200,7 +212,7 @@ class VersionStack:
             for name, digest in version.files.items()
             if is_later or is_first or digest not in known or ".ipynb" not in name
         }
-        has_changed = is_news and self._lay(new, is_later, activity)
+        has_changed = is_news and self._lay(new, is_later, version, activity)
         lacks_date = own and TIMESTAMP_FILE not in self.present and own <= _work(self.present)
         if version.date and (has_changed or lacks_date):
             self._stamp(version.date)

@@ -91,14 +91,15 @@ def test_personal_numbers_that_are_gone_or_drawn_again_get_a_message(course):
     assert "has not been built here" in regcourse(course, "grade", "seance5", expect=1).text
 
 
-def test_a_thinner_copy_replaces_a_fuller_one_only_within_one_moodle_activity(course):
+def test_a_thinner_copy_never_replaces_a_fuller_one(course):
     full, thin = ex4(course), ex4(course, **{"d-reponse": ""})
     students = ("awa", "eric", "zoe", "moussa")
     collect(
         course,
         download(course, "first", [Row(name, rank, full) for rank, name in enumerate(students, 1)], on=2),
     )
-    collect(course, download(course, "second", [Row("eric", 2, thin, day(3))], on=4))
+    said = collect(course, download(course, "second", [Row("eric", 2, thin, day(3))], on=4))
+    assert "! eric@example.org: a later copy lacks answers that ex4.ipynb holds" in said
     collect(course, download(course, "makeup", [Row("zoe", 25, thin, day(5))], on=6))
     one_answer = Copy.released(course, "ex4", {"a-reponse": ANSWERS["ex4"]["a-reponse"]})
     mail(course, "awa@example.org.ipynb", one_answer.bytes())
@@ -106,18 +107,44 @@ def test_a_thinner_copy_replaces_a_fuller_one_only_within_one_moodle_activity(co
     mail(course, "moussa@example.org.ipynb", half_a_cell["ex4.ipynb"])
     said = regcourse(course, "collect", "seance5", "mails").text
     assert "! awa@example.org: a later copy lacks answers that ex4.ipynb holds" in said
-    assert filed(course, "eric") == thin | stamp(3)
     regcourse(course, "grade", "seance5", expect=3)
     rows, copies = exported(course), graded_copies(course)
-    for student in ("awa@example.org", "zoe@example.org", "moussa@example.org"):
+    for student in (f"{name}@example.org" for name in students):
         assert rows[student]["score"] == "" and "2 differing copies" in rows[student]["cause"]
         thinner, fuller = sorted(option.points for option in copies[student, "ex4"].record.options)
         assert thinner < fuller == 9
 
-    whole = ex4(course, "corrected")["ex4.ipynb"]
-    mail(course, "awa@example.org.ipynb", whole)
+    whole = ex4(course, "corrected")
+    assert "!" not in collect(course, download(course, "third", [Row("eric", 2, whole, day(7))], on=8))
+    assert filed(course, "eric") == whole | stamp(7)
+
+
+@pytest.mark.parametrize("order", [("moodle", "mail"), ("mail", "moodle")], ids=" then ".join)
+def test_a_mail_that_changes_an_answer_may_be_the_older_so_a_person_chooses(course, order):
+    download(course, "moodle", [Row("awa", 1, ex4(course))], on=2)
+    older = ex4(course, **{"d-reponse": "def ajuster(x, y):\n    return 0, 0"})
+    mail(course, "awa@example.org.ipynb", older["ex4.ipynb"])
+    for source in order:
+        said = regcourse(
+            course,
+            "collect",
+            "seance5",
+            {"mail": "mails"}.get(source, "moodle.zip"),
+            "--roster",
+            "moodle.csv",
+        ).text
+    assert "an undated copy changes answers of ex4.ipynb, and may be the older" in said
+    regcourse(course, "grade", "seance5", expect=3)
+    options = graded_copies(course)["awa@example.org", "ex4"].record.options
+    assert sorted(option.points for option in options) == [7, 9]
+
+
+def test_a_mail_that_only_adds_answers_replaces_the_earlier_copy(course):
+    collect(course, download(course, "moodle", [Row("awa", 1, ex4(course, **{"d-reponse": ""}))], on=2))
+    mail(course, "awa@example.org.ipynb", ex4(course)["ex4.ipynb"])
     assert "!" not in regcourse(course, "collect", "seance5", "mails").text
-    assert filed(course, "awa") == {"awa@example.org.ipynb": whole} | stamp(1)
+    regcourse(course, "grade", "seance5")
+    assert exported(course)["awa@example.org"]["score"] == "9.0"
 
 
 def zipped(files):

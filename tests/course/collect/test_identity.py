@@ -52,7 +52,7 @@ def test_namesakes_and_other_spellings_are_asked_about(course):
     answers = ["2=ba2@example.org", "4=awa@example.org", "5=new"]
     mail(course, class_list, {}, *(part for answer in answers for part in ("--identify", answer)))
     mail(course, class_list, {})  # The answers are remembered.
-    assert filed(course, "ba2") == {"2701.ipynb": ex4(course, "mail")["ex4.ipynb"]} | stamp(1)
+    assert filed(course, "ba2")["2701.ipynb"] == ex4(course, "mail")["ex4.ipynb"]
     assert sorted(exported(course)) == [
         "2704",
         *(f"{name}@example.org" for name in sorted(row.student for row in rows)),
@@ -63,7 +63,7 @@ def test_a_make_up_without_its_worksheet_reaches_all_but_namesakes(course):
     collect(course, download(course, "main", [Row("awa", 1, ex4(course)), Row("ba1", 2), Row("ba2", 3)]))
     download(course, "makeup", [Row("awa", 25, ex4(course, 2)), Row("ba2", 26, ex4(course, 3))], on=25)
     assert "several students are called Camille Ba" in collect(course, "makeup", worksheet=False, expect=3)
-    assert filed(course, "awa") == ex4(course, 2) | stamp(1) and len(exported(course)) == 3
+    assert filed(course, "awa")["ex4 (2).ipynb"] == ex4(course, 2)["ex4.ipynb"] and len(exported(course)) == 3
 
 
 def test_groups_get_their_own_work_and_never_a_participants(course):

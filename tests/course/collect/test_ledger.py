@@ -125,7 +125,7 @@ def test_undo_restoring_and_changes_by_hand(course):
     assert filed(course, "eric") == ex4(course, 3) | stamp(1)
 
 
-def test_a_correction_by_mail_counts_and_keeps_its_modules_paths(course):
+def test_a_correction_by_mail_keeps_the_date_and_its_modules_paths(course):
     collect(course, download(course, "moodle", [Row("awa", 1, ex4(course, 1))]))
     sent = ex4(course, 2) | {"outils/maths/droite.py": b"a = 1"}
     for name, content in (sent | {"timestamp.txt": b"2001-01-01"}).items():
@@ -133,7 +133,8 @@ def test_a_correction_by_mail_counts_and_keeps_its_modules_paths(course):
         path.write_bytes(content)
     regcourse(course, "collect", "seance5", "mails")
     collect(course, "moodle")
-    assert filed(course, "awa") == sent | stamp(1) | {"student-timestamp.txt": b"2001-01-01"}
+    both = ex4(course, 1) | {"ex4 (2).ipynb": sent["ex4.ipynb"]}
+    assert filed(course, "awa") == sent | both | stamp(1) | {"student-timestamp.txt": b"2001-01-01"}
 
 
 def test_the_wrong_zip_or_worksheet_is_refused_before_anything_changes(course):
