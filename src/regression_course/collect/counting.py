@@ -116,6 +116,14 @@ def _answers(copy: FoundCopy) -> set[str]:
     return copy.repaired.answered | names.intersection(copy.repaired.notebook.labels)
 
 
+def _adds_answers(before: Inventory, arriving: Inventory) -> bool:
+    return any(
+        _answers(new).difference(*map(_answers, before.copies.get(name, [])))
+        for name, copies in arriving.copies.items()
+        for new in copies
+    )
+
+
 def _comes_from(file: str, names: set[str]) -> bool:
     """Whether it is one of these files, or was in one of these zips."""
     return file in names or any(name.lower().endswith(".zip") for name in names)
@@ -196,7 +204,11 @@ class VersionStack:
         copies = (copy for found in arriving.copies.values() for copy in found)
         brings_work = any(copy.repaired.work and _comes_from(copy.file, fresh) for copy in copies)
         is_idle = _worked(before) and not brings_work and not arriving.others
-        return _work(self.present) != work and not is_idle
+        has_changed = _work(self.present) != work and not is_idle
+        # Only an e-mailed correction keeps the earlier date. New work has its own, or none.
+        if has_changed and (activity or _adds_answers(before, arriving)):
+            self.present.pop(TIMESTAMP_FILE, None)
+        return has_changed
 
     def _stamp(self, date: datetime.datetime) -> None:
         self.present[TIMESTAMP_FILE] = self.storage.keep(f"{date:%Y-%m-%d %H:%M:%S.%f} UTC".encode())

@@ -2,7 +2,7 @@
 
 import pytest
 from desk_class import page_of, words
-from moodle_site import Row, collect, day, download, ex4, set_due_date
+from moodle_site import Row, collect, day, download, ex4, mail, set_due_date, stamp
 from support import copied, exported, hand_in, read_csv, regcourse
 
 BY_THEIR_OWN_DATES = {"awa": "9.0", "eric": "0.0", "zoe": "0.0", "moussa": "9.0", "ba1": "9.0", "ba2": "0.0"}
@@ -24,6 +24,31 @@ def test_a_timestamp_that_reads_two_ways_or_lacks_a_part_needs_attention(course)
     assert [rows[student]["score"] for student in written] == ["", "", "", "9.0", "9.0"]
     assert "timestamp.txt: ambiguous date. Write it as" in rows["two ways"]["cause"]
     assert "timestamp.txt: unreadable date" in rows["no day"]["cause"]
+
+
+def test_undated_work_collected_after_the_due_date_is_asked_about_if_lateness_costs(course):
+    def undated(name, on, row):
+        collect(course, download(course, name, [row], on=on), worksheet=False)
+
+    full, part = ex4(course), ex4(course, **{"d-reponse": ""})
+    rows = [Row("awa", 1), Row("eric", 2, part), Row("zoe", 3), Row("moussa", 4, part), Row("ba1", 5)]
+    collect(course, download(course, "moodle", rows, on=2))
+    undated("early", 4, Row("zoe", 3, full))
+    undated("late", 9, Row("moussa", 4, full))
+    for student in ("awa", "eric"):
+        mail(course, f"{student}@example.org.ipynb", full["ex4.ipynb"])
+    regcourse(course, "collect", "seance5", "mails")
+    regcourse(course, "grade", "seance5")
+    set_due_date(course)
+    assert scores(course) == {"awa": "", "eric": "", "moussa": "", "zoe": "9.0", "ba1": ""}
+    assert "collected after the deadline" in exported(course)["awa@example.org"]["cause"]
+
+    hand_in(course, "awa@example.org", stamp(4))
+    hand_in(course, "eric@example.org", stamp(6))
+    regcourse(course, "extend", "seance5", "moussa@example.org", "--until", "2026-12-10")
+    regcourse(course, "collect", "seance5", "mails")
+    regcourse(course, "grade", "seance5")
+    assert scores(course) == {"awa": "9.0", "eric": "0.0", "moussa": "9.0", "zoe": "9.0", "ba1": ""}
 
 
 def overridden(course, english=False):

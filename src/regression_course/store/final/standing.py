@@ -265,6 +265,7 @@ def standings(
             standing.read_inputs(course, master)
         _check_marks(standing)
     _apply_lateness(course, master, everyone)
+    _check_undated(course, master, everyone)
     return everyone
 
 
@@ -300,3 +301,30 @@ def _apply_lateness(course: Course, master: Master, everyone: list[Standing]) ->
         elif rule and timing.seconds_late:
             for copy in standing.copies.values():
                 copy.penalty = rule(student, copy.points_so_far, timing.seconds_late)
+
+
+def _check_undated(course: Course, master: Master, everyone: list[Standing]) -> None:
+    """Work with no date that arrived after the deadline may be late. If that would cost, a person says."""
+    undated = [
+        (each, each.timing.deadline)
+        for each in everyone
+        if each.timing and not each.timing.handed_in and each.has_files and not (each.outdated or each.faults)
+    ]
+    if not undated:
+        return
+    with Gradebook(course).transaction() as transaction:
+        arrivals = ledgers.last_arrivals(transaction, master.assignment)
+    delays = [(each, (arrivals.get(each.person.id, due) - due).total_seconds()) for each, due in undated]
+    after = [(standing, seconds) for standing, seconds in delays if seconds > 0]
+    rule = lateness.penalty_rule(course) if after else None
+    for standing, seconds in after:
+        student = standing.person.id
+        if rule and any(rule(student, copy.points_so_far, seconds) for copy in standing.copies.values()):
+            fault = N_(
+                "the work has no date, and was collected after the deadline. Write when it was sent in "
+                "{file}, as 2027-01-15 23:59:00 UTC, and run `regcourse grade`"
+            )
+            path = (
+                f"{course.folder('submitted').name}/{student}/{master.assignment}/{lateness.TIMESTAMP_FILE}"
+            )
+            standing.faults.append(staff.gettext(fault, file=path))

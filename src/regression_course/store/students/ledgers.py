@@ -53,6 +53,18 @@ def shared_work(transaction: Transaction, assignment: str) -> dict[str, set[str]
     return {group: students for group, students in members.items() if len(students) > 1}
 
 
+def last_arrivals(transaction: Transaction, assignment: str) -> dict[str, datetime.datetime]:
+    """By student, in UTC: when a file that we did not yet have was last downloaded or collected."""
+    versions = (version for each in load(transaction, assignment).in_force for version in each.versions)
+    known, arrivals = set[tuple[str, str]](), {}
+    for version in sorted(versions, key=lambda each: each.seen):
+        own = {(version.student, digest) for digest in version.files.values()}
+        if version.kind == "received" and not own <= known:
+            arrivals[version.student] = version.seen.replace(tzinfo=None)
+        known |= own
+    return arrivals
+
+
 def refuse_if_cut_short(transaction: Transaction, assignment: str) -> None:
     query = "SELECT 1 FROM regcourse_ledger WHERE assignment = :name AND NOT is_filed"
     if transaction.rows(query, name=assignment):
