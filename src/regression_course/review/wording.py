@@ -12,7 +12,7 @@ from ..model.findings import Option
 from ..model.staff_words import detailed, figure, listed
 from ..store.final.lateness import local_time
 from ..store.final.standing import Standing
-from ..store.judgements.history import Act, Change
+from ..store.judgements.history import Act, Change, not_undone
 from ..store.judgements.slots import Given
 
 _VERDICTS = {
@@ -136,10 +136,7 @@ def _reason(act: Act) -> str:
 
 def in_words(course: Course, acts: list[Act]) -> list[ActInWords]:
     """An act is undone once all that it changed has been put back."""
-    standing_changes = {act.number: {change.slot for change in act.changes} for act in acts}
-    for act in reversed(acts):
-        if act.undoes in standing_changes:
-            standing_changes[act.undoes] -= standing_changes[act.number]
+    in_force = not_undone(acts)
     return [
         ActInWords(
             act.number,
@@ -149,7 +146,7 @@ def in_words(course: Course, acts: list[Act]) -> list[ActInWords]:
             sorted({change.slot.student for change in act.changes} - {""}),
             list(dict.fromkeys(describe(course, change) for change in act.changes)),
             act.undoes,
-            not standing_changes[act.number],
+            not in_force[act.number],
         )
         for act in acts
     ]

@@ -119,6 +119,35 @@ def test_undo_leaves_a_later_change_alone(marking):
     assert "no such change" in regcourse(marking, "undo", "seance5", 99, expect=1).text
 
 
+def test_undo_leaves_alone_a_later_change_that_gave_the_same_value(marking):
+    for options in ([], ["--drop"], []):
+        regcourse(marking, "cancel", "seance5", "ex2/c-redaction", *options)
+    assert "changed again since" in regcourse(marking, "undo", "seance5", 1, expect=1).text
+    assert exported(marking)["awa"]["score"] == "19.0"
+    for number in (3, 2, 1):
+        regcourse(marking, "undo", "seance5", number)
+    assert exported(marking)["awa"]["score"] == ""
+    assert "already undone" in regcourse(marking, "undo", "seance5", 1, expect=1).text
+
+
+def test_undo_takes_no_question_out_of_an_exercise_cancelled_since(marking):
+    for question in ("ex2/c-redaction", "ex2"):
+        regcourse(marking, "cancel", "seance5", question)
+    assert "changed again since" in regcourse(marking, "undo", "seance5", 1, expect=1).text
+    regcourse(marking, "undo", "seance5", 2)
+    assert regcourse(marking, "status", "seance5").text.count("Cancelled:") == 1
+    regcourse(marking, "undo", "seance5", 1)
+    assert regcourse(marking, "history", "seance5").text.count("(undone)") == 2
+
+
+def test_undoing_a_mark_keeps_a_later_comment(marking):
+    give(marking, "awa", "c-redaction", "1")
+    give(marking, "awa", "c-redaction", "1", comment="Bien.")
+    regcourse(marking, "undo", "seance5", 1)
+    row = exported(marking)["awa"]
+    assert (row["score"], row[f"comment: {EX2}/c-redaction"]) == ("", "Bien.")
+
+
 def test_a_student_with_no_file_can_be_marked_on_their_page(marking):
     give(marking, "paper", "a-test", "2", reason="On paper")
     row = exported(marking)["paper"]

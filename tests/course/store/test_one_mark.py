@@ -41,6 +41,7 @@ class Reckoning:
     def __init__(self, course, rng):
         self.course, self.rng, self.is_mended = course, rng, False
         self.held, self.acts, self.twins_text = {}, [], 0
+        self.undoes = {}  # The act that each undo took back, by their numbers.
 
     def note(self, changes):
         if act := {
@@ -137,16 +138,24 @@ class Reckoning:
         regcourse(self.course, "import", "seance5", path, expect=int(is_refused))
         self.note({} if is_refused else changes)
 
+    def stands(self, number, key):
+        undone = any(self.stands(undo, key) for undo, target in self.undoes.items() if target == number)
+        return key in self.acts[number - 1] and not undone
+
     def undo(self):
         if not self.acts:
             return
         number = self.rng.randint(max(1, len(self.acts) - 5), len(self.acts))
         act = self.acts[number - 1]
         is_free = all(self.held[key] in values for key, values in act.items())
-        is_needed = any(self.held[key] != old for key, (old, _) in act.items())
-        is_possible = is_free and is_needed and ("twin", "c-redaction", 1 - self.twins_text) not in act
+        needed = [key for key, (old, _) in act.items() if self.held[key] != old]
+        later = [each for each in range(number + 1, len(self.acts) + 1) if self.undoes.get(each, 0) < number]
+        is_free &= not any(self.stands(each, key) for each in later for key in needed)
+        is_possible = is_free and needed and ("twin", "c-redaction", 1 - self.twins_text) not in act
         regcourse(self.course, "undo", "seance5", number, expect=0 if is_possible else 1)
-        self.note({key: old for key, (old, _) in act.items()} if is_possible else {})
+        if is_possible:
+            self.note({key: old for key, (old, _) in act.items()})
+            self.undoes[len(self.acts)] = number
 
     def redo(self):
         """A student hands in again, with the other of two answers."""

@@ -150,6 +150,8 @@ class Editor:
         self, values: dict[Slot, Given], origin: Origin, reason: str = "", undoes: int | None = None
     ) -> list[Change]:
         changed = {slot: given for slot, given in values.items() if given != self._held[slot]}
+        if changed:  # A whole exercise is cancelled with all its questions, also those that already were.
+            changed |= {slot: given for slot, given in values.items() if slot.kind == "cancellation"}
         if reason and origin == "review" and undoes is None and not changed:  # An appeal that was refused.
             changed = dict(list(values.items())[:1])
         changes = [Change(slot, self._held[slot], given, self.worth(slot)) for slot, given in changed.items()]
@@ -175,10 +177,14 @@ class Editor:
                 f"Change {number} holds for the whole class, and cannot be undone for one student."
             )
         now = self.read(change.slot for change in act.changes)
+        decided = history.decided_since(number, later[1:])
         for change in (change.on_scale_of(self.worth(change.slot)) for change in act.changes):
             fields = map(msgspec.structs.astuple, (change.new, change.old, now[change.slot]))
             try:
-                values[change.slot] = Given(*map(merged, *fields))
+                values[change.slot] = given = Given(*map(merged, *fields))
+                # A later act may have come back to the same value, which the merge cannot see.
+                if any((change.slot, name) in decided for name in given.fields_unlike(now[change.slot])):
+                    raise Overtaken
             except Overtaken:
                 what = ", ".join(filter(None, [change.slot.question, change.slot.student]))
                 message = N_(

@@ -40,6 +40,27 @@ class Act:
     changes: list[Change]
 
 
+def not_undone(acts: list[Act]) -> dict[int, set[Slot]]:
+    """By act, the slots in which none of these acts has taken it back."""
+    slots = {act.number: {change.slot for change in act.changes} for act in acts}
+    for act in reversed(acts):
+        if act.undoes in slots:
+            slots[act.undoes] -= slots[act.number]
+    return slots
+
+
+def decided_since(number: int, later: list[Act]) -> set[tuple[Slot, str]]:
+    """The slots and fields that the acts after this one set, and that were not undone."""
+    in_force, decided = not_undone(later), set[tuple[Slot, str]]()
+    for act in (act for act in later if act.undoes is None or act.undoes < number):
+        for change in (change for change in act.changes if change.slot in in_force[act.number]):
+            fields = change.new.fields_unlike(change.old)
+            if change.slot.kind == "cancellation" and act.undoes is None:
+                fields = {"choice"}  # Even if it was cancelled already.
+            decided |= {(change.slot, name) for name in fields}
+    return decided
+
+
 def latest(transaction: Transaction) -> int:
     """The number of the last act, in any assignment."""
     return transaction.connection.scalar(sa.select(sa.func.max(HISTORY.c.act))) or 0

@@ -44,6 +44,9 @@ class Given(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     extra_credit: float | None = None
     choice: str = ""  # the option decided on, the outcome of a cancellation, or the end of an extension
 
+    def fields_unlike(self, other: "Given") -> set[str]:
+        return {name for name in self.__struct_fields__ if getattr(self, name) != getattr(other, name)}
+
     def times(self, factor: float) -> "Given":
         score, extra = (kept(points and points * factor) for points in (self.score, self.extra_credit))
         return msgspec.structs.replace(self, score=score, extra_credit=extra)
