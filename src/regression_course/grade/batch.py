@@ -151,7 +151,7 @@ def grade_class(
         return [job for job in jobs if job.notebooks]
 
     everyone, count = current(), 0
-    totals = {standing.person.id: standing.score for standing in everyone}
+    totals = {standing.person.id: standing.last_score for standing in everyone}
     if jobs := jobs_for(everyone):
         if not course.config.Autograde.get("create_student", True):
             _refuse_unknown_students(course, jobs)

@@ -58,7 +58,9 @@ def test_only_what_changed_is_graded_again_and_hand_marks_follow_their_answers(c
     hand_in(course, "code", ex2(course))
     hand_in(course, "text", ex2(course, "Une autre phrase."))
     assert scores(course) == {"same": 8.5, "code": "", "text": ""}
-    assert "Graded 4 notebooks" in regcourse(course, "grade", "seance5").text
+    said = regcourse(course, "grade", "seance5").text
+    assert "Graded 4 notebooks" in said and "same:" not in said
+    assert "code: 8.5 → 9.5\n" in said and "text: 8.5 → waiting for written marks\n" in said
     assert scores(course) == {"same": 8.5, "code": 9.5, "text": ""}
     desk = Desk(Course.open(course), "seance5")
     groups = {group["html"][3:-5]: group for group in desk.overview()["questions"][0]["groups"]}

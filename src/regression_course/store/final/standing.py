@@ -157,6 +157,14 @@ class Standing:
         return round(self.points_so_far - self.penalty, 4) if self.state == GRADED else None
 
     @property
+    def last_score(self) -> float | None:
+        """The final mark of the work as it was last graded, even if other work has come since."""
+        copies = self.copies.values()
+        if self.faults or not self._has_work or not all(copy.complete for copy in copies):
+            return None
+        return round(self.points_so_far - round(sum(copy.penalty for copy in copies), 4), 4)
+
+    @property
     def out_of_20(self) -> float | None:
         score = self.score
         return None if score is None else float(scaled(score, self.out_of, 20))
