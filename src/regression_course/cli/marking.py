@@ -92,7 +92,7 @@ def feedback(
     ] = False,
     student: Annotated[str | None, typer.Option(help="Write only this student's page again.")] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Show the rubric, or solutions, while someone may still hand in.")
+        bool, typer.Option("--force", help="Hold nothing back, even if someone may still hand in.")
     ] = False,
 ) -> None:
     """Write one page per student, and the zip for Moodle.
@@ -116,8 +116,8 @@ def feedback(
     say(f"Wrote {first}" if len(written.pages) == 1 else f"Wrote {len(written.pages)} pages, such as {first}")
     if written.provisional:
         say(f"Pages with no total yet, because marking is unfinished: {written.provisional}.")
-    if written.withheld:
-        say(f"{written.withheld}\nWrite feedback again after that, or add --force.")
+    if written.warnings:
+        say("\n".join([*written.warnings, "Write feedback again after the last deadline, or add --force."]))
     say_zips(written.for_moodle)
 
 
@@ -128,7 +128,7 @@ def report(
         typer.Option("--slides", help="Also write the commonest slips as slides, with their corrections."),
     ] = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Write the slides while someone may still hand in.")
+        bool, typer.Option("--force", help="Write the slides even if someone may still hand in.")
     ] = False,
 ) -> None:
     """Write the teacher's page: marks, questions, slips, and what to teach again.

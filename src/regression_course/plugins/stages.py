@@ -83,8 +83,8 @@ class Feedback(_Stage):
     def run(self, course: Course, assignment: str) -> None:
         # nbgrader's --force only means "write again", and Formgrader's buttons always set it.
         written = write_feedback(course, assignment)
-        if written.withheld:
-            self.converter.log.warning("%s", written.withheld)
+        for warning in written.warnings:
+            self.converter.log.warning("%s", warning)
         self.converter.log.info("Wrote %d feedback pages for %s", len(written.pages), assignment)
 
 

@@ -23,12 +23,12 @@ from ..model.master import Master
 from ..model.settings import MarkingSettings, section
 from ..store.final.copies import DROPPED
 from ..store.final.lateness import TIMESTAMP_FILE, local_time
-from ..store.final.standing import ABSENT, Standing, standings, worth
+from ..store.final.standing import ABSENT, Standing, open_deadlines, standings, worth
 from ..store.judgements.slots import points_met
 from ..views.markup import TEMPLATES, WITH_SOLUTIONS
 from ..views.progress import track
 from ..views.statement import statement
-from .deadlines import who_may_hand_in
+from .deadlines import refuse_unless_closed, who_may_hand_in
 from .moodle_feedback import FeedbackZips, write_zips
 from .quoting import quotes
 
@@ -38,7 +38,14 @@ class Written:
     pages: dict[str, Path] = field(default_factory=dict)
     provisional: int = 0
     withheld: str = ""  # why the pages only number the rubric's lines, if a deadline is the cause
+    held_back: list[str] = field(default_factory=list)  # who gets no page, since they may hand in again
     for_moodle: FeedbackZips = field(default_factory=FeedbackZips)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What waits for a deadline."""
+        no_page = f"No page for those who may still hand in again: {', '.join(self.held_back)}."
+        return list(filter(None, [no_page if self.held_back else "", self.withheld]))
 
 
 def _gettext(message: str, /, **values: object) -> Markup:
@@ -124,13 +131,14 @@ def write_feedback(
     """With `only` one student, the others' pages go into the zip as they are.
 
     With nbgrader's `--student` or `--notebook`, only those pages are written, and no zip.
-    While someone may still hand in, the rubric's lines and solutions go out only by `force`.
+    While someone may still hand in, their own page, the rubric's lines and solutions go out only by `force`.
     """
     master, written, pages = Master.load(course, assignment), Written(), {}
+    if solutions and not force:
+        refuse_unless_closed(course, assignment, "solutions")
     still_open = [] if force else who_may_hand_in(course, assignment)
+    may_hand_in = {person.id for person, _ in open_deadlines(course, assignment)} if still_open else set()
     why = "\n".join([f"some students may still hand in {assignment}:", *still_open])
-    if still_open and solutions:
-        raise CourseError(f"No solutions were written, since {why}\nWait until then, or add --force.")
     if still_open and any(cell.rubric for each in master.notebooks for cell in each.every(HandMarked)):
         written.withheld = f"The rubric's lines are only numbered, since {why}"
     hooks, everyone = Hooks(course, "GenerateFeedback", assignment), standings(course, master, only)
@@ -145,6 +153,9 @@ def write_feedback(
         if standing.state == ABSENT:  # Their marks were taken back, so a page that shows them must go too.
             files.remove_folder(folder)
             continue
+        if student in may_hand_in:  # The verdicts would tell them what to correct.
+            written.held_back.append(student)
+            continue
         hooks.before(student, graded.glob("*.ipynb"))
         page = pages[student] = writer.page(standing)
         if is_whole:
@@ -156,6 +167,10 @@ def write_feedback(
             files.write(written.pages[student], page)
         hooks.after(student, graded.glob("*.ipynb"))
         written.provisional += standing.score is None
+    if written.held_back and not written.pages:
+        raise CourseError(
+            f"No feedback was written, since {why}\nWait until then, or use `regcourse feedback --force`."
+        )
     if is_whole and course.config.CourseDirectory.get("student_id", "*") == "*":
         others = course.folder("feedback").glob(f"*/{glob.escape(assignment)}/*.html") if only else ()
         pages = {path.parts[-3]: path.read_bytes() for path in sorted(others)} | pages

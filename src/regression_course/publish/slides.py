@@ -22,7 +22,7 @@ from ..model.master import Master
 from ..store.final.standing import standings
 from ..views.markup import TEMPLATES, markdown
 from ..views.statement import statement
-from .deadlines import who_may_hand_in
+from .deadlines import refuse_unless_closed
 from .report import Item, commonest_slips, items_of
 
 MOST_SLIDES = 8
@@ -83,9 +83,8 @@ def _slide(variant: Variant, item: Item, slip: str, source: Path) -> Slide:
 def write_slides(course: Course, assignment: str, force: bool = False) -> Path:
     """They give answers away, so they wait, as feedback's solutions do, until nobody may hand in."""
     master = Master.load(course, assignment)
-    if still_open := [] if force else who_may_hand_in(course, assignment):
-        why = f"No slides were written, since some students may still hand in {assignment}:"
-        raise CourseError("\n".join([why, *still_open, "Wait until then, or add --force."]))
+    if not force and not master.is_exam:  # An exam has no slips, which is said below.
+        refuse_unless_closed(course, assignment, "slides")
     slips = commonest_slips(items_of(master, standings(course, master)))[:MOST_SLIDES]
     if not slips:
         raise CourseError(f"No slides were written, since no copy of {assignment} has a known slip.")

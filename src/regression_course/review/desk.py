@@ -20,7 +20,7 @@ from ..model.findings import PICTURES, SAME_MARK
 from ..model.master import Master
 from ..model.notebook import Notebook
 from ..model.staff_words import figure
-from ..store.final.standing import Standing, notebook_to_mark, open_deadlines, standings
+from ..store.final.standing import Standing, has_due_date, notebook_to_mark, open_deadlines, standings
 from ..store.gradebook import Gradebook
 from ..store.judgements import editing, history
 from ..store.judgements.editing import Overtaken
@@ -234,10 +234,13 @@ class Desk:
         with _DECIDING:
             return {"changes": len(self.take_back(act, student))}
 
+    def _has_solutions(self, student: str) -> bool:
+        pages = self.course.of_student("feedback", student, self.assignment).glob("*.html")
+        return any(WITH_SOLUTIONS in page.read_text("utf-8") for page in pages)
+
     def student(self, student: str) -> Reply:
         standing = self._standing(student)
         notebooks = [] if standing.outdated else [each for each in self.master.notebooks if each.graded_cells]
-        pages = self.course.of_student("feedback", student, self.assignment).glob("*.html")
         return self.history(student, last=None) | _reply(
             person=standing.person,
             state=staff.gettext(standing.state),
@@ -247,19 +250,26 @@ class Desk:
             notes=list(filter(None, [lateness_of(self.course, standing), *standing.notes])),
             cases=list(cases.cases(self.master, standing)),
             notebooks=[own_notebook(standing, notebook) for notebook in notebooks],
-            has_solutions=any(WITH_SOLUTIONS in page.read_text("utf-8") for page in pages),
+            has_solutions=self._has_solutions(student),
         )
 
     def feedback(self, student: str, solutions: bool = False) -> Reply:
         """By the command itself, so that the teacher's hooks do not run inside the server."""
         if not self._standing(student).current_copies:
             raise CourseError(staff.gettext("This student has no graded work, and so no feedback page."))
-        is_open = bool(open_deadlines(self.course, self.assignment))
-        if is_open and solutions:
+        may_hand_in = {person.id for person, _ in open_deadlines(self.course, self.assignment)}
+        if student in may_hand_in:
+            raise CourseError(staff.gettext("No feedback was written, since this student may still hand in."))
+        if may_hand_in and solutions:
             raise CourseError(
                 staff.gettext("No solutions were written, since some students may still hand in.")
             )
-        command = ["feedback", f"--student={student}", *(["--solutions"] if solutions else [])]
+        if solutions and not (self._has_solutions(student) or has_due_date(self.course, self.assignment)):
+            raise CourseError(
+                staff.gettext("No solutions were written, since the assignment has no due date.")
+            )
+        # With no due date, a page that has the solutions keeps them only by --force.
+        command = ["feedback", f"--student={student}", *(["--solutions", "--force"] if solutions else [])]
         done = subprocess.run(
             [sys.executable, "-P", "-m", "regression_course.cli", *command, "--", self.assignment],
             cwd=self.course.root,
@@ -271,7 +281,7 @@ class Desk:
             raise CourseError(done.stderr.strip().removeprefix("Error: "))
         folder = f"{self.course.folder('feedback').name}/{student}/{self.assignment}"
         said = [staff.gettext("Wrote {folder}. Upload the feedback to Moodle again.", folder=folder)]
-        if is_open:
+        if may_hand_in:
             said.append(
                 staff.gettext("Some students may still hand in, so the rubric's lines are only numbered.")
             )

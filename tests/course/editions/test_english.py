@@ -83,7 +83,7 @@ def test_the_sample_from_build_to_feedback(sample, alone):
     assert (
         float(exported(sample, "week1")["ann"]["ex1_mean/a-test"]) == 1
     )  # A slip, and what follows from it.
-    pages = feedback_of(sample, "week1", "--solutions")
+    pages = feedback_of(sample, "week1", "--solutions", "--force")
     assert any("That is the median" in page for page in pages)
     assert french_in(said, *texts_of(sample / "release" / "week1.zip"), *pages) == []
 
@@ -92,7 +92,7 @@ def test_nbgraders_sample_from_build_to_feedback(tmp_path):
     course = with_ps1(new_course(tmp_path, ENGLISH))
     regcourse(course, "build")
     regcourse(course, "grade", "ps1")
-    pages = feedback_of(course, "ps1", "--solutions")
+    pages = feedback_of(course, "ps1", "--solutions", "--force")
     assert french_in(*texts_of(course / "release" / "ps1.zip"), *pages) == []
 
 

@@ -66,13 +66,13 @@ def test_a_change_of_language_changes_no_mark_no_decision_and_no_finding(marked,
 
 def test_feedback_follows_the_language_with_no_new_grading(marked, tmp_path, pseudo_language):
     course = copied(marked, tmp_path)
-    regcourse(course, "feedback", "seance5", "--solutions")
+    regcourse(course, "feedback", "seance5", "--solutions", "--force")
     assert "2 ; 3 ; 4 ; 7,5" in (said := words(page_of(course, "awa"))) and "la valeur n° 4" in said
     switch(course, "en")
-    regcourse(course, "feedback", "seance5", "--solutions")
+    regcourse(course, "feedback", "seance5", "--solutions", "--force")
     assert "2, 3, 4, 7.5" in (said := words(page_of(course, "awa"))) and "Check value no. 4" in said
     switch(course, PSEUDO)
-    regcourse(course, "feedback", "seance5", "--solutions")
+    regcourse(course, "feedback", "seance5", "--solutions", "--force")
     theirs = [*course.glob("source/*/*.ipynb"), *course.glob("regression_helpers/*.ipynb")]
     for student in ("awa", "blank", "stray", "twice"):
         typed = f"{student} seance a.ipynb erreur {MISTAKES['a-reponse']} {MISTAKES['b-reponse']}"
@@ -135,7 +135,7 @@ def test_an_english_handout_speaks_english_from_its_check_to_its_feedback(englis
     del work.json["metadata"]["regcourse"]  # Its saved check says it too.
     hand_in(course, "ann", work, "week1")
     regcourse(course, "grade", "week1")
-    regcourse(course, "feedback", "week1", "--solutions")
+    regcourse(course, "feedback", "week1", "--solutions", "--force")
     said = words(course / "feedback" / "ann" / "week1" / "week1.html")
     assert "1234 1 / 1 Right." in said and "Your mark is not final yet." in said
     assert not FRENCH.search(said)

@@ -50,7 +50,7 @@ def test_same_marks_as_plain_nbgraders_kernel(built, tmp_path, assignment):
             found[copy.student, copy.notebook, answer.cell] += answer.points
     assert dict(found) == pytest.approx(theirs)
     assert all(stored_marks(ours)[key] in (None, score) for key, score in theirs.items())
-    regcourse(ours, "feedback", assignment, "--solutions")
+    regcourse(ours, "feedback", assignment, "--solutions", "--force")
     (page,) = ours.glob(f"feedback/*/{assignment}/*.html")
     answers = sum(len(notebook.labels) for notebook in Master.load(opened, assignment).notebooks)
     assert page.read_text().count('<span class="verdict">') == answers

@@ -12,6 +12,8 @@ from nbgrader.api import Gradebook
 from PIL import Image
 from support import copied, graded_copies, hand_in, regcourse, run
 
+from regression_course.model.errors import CourseError
+
 RUBRIC_LINE = "Relie la MSE"
 PADDING = bytes(11 * 2**20)  # Readers stop at a picture's end, so this only adds weight.
 
@@ -44,12 +46,40 @@ def test_another_students_extension_holds_back_the_rubric_and_the_solutions(mark
     assert RUBRIC_LINE in feedback(marking, "awa")
 
 
-def test_before_the_due_date_nbgraders_own_command_holds_the_rubric_back_too(marking):
+def test_nbgraders_own_command_holds_the_rubric_back_too(marking):
     give(marking, "awa", "c-redaction", "1")
-    set_due_date(marking, "2099-01-15 12:00:00 UTC")
+    regcourse(marking, "extend", "seance5", "paper", "--until", "2099-03-14 18:00")
     said = run(marking, "nbgrader", "generate_feedback", "seance5", "--student", "awa", "--force")
-    assert re.search(r"until 2099-01-15 12:00 UTC: .*awa.* and 1 more", said)  # She may hand in again.
+    assert "until 2099-03-14 18:00 UTC: Aïssatou N'Diaye" in said
     assert RUBRIC_LINE not in words(page_of(marking, "awa"))
+
+
+def test_before_the_due_date_no_verdict_goes_out(marking):
+    set_due_date(marking, "2099-01-15 12:00:00 UTC")
+    said = regcourse(marking, "feedback", "seance5", expect=1).text
+    assert re.search(r"until 2099-01-15 12:00 UTC: .*awa.* and 1 more", said)  # She may hand in again.
+    assert not list(marking.glob("feedback/**/*.*"))
+    assert "Juste" in feedback(marking, "awa", "--force")
+
+
+def test_a_student_who_may_hand_in_again_gets_no_verdicts_yet(marking):
+    regcourse(marking, "extend", "seance5", "awa", "--until", "2099-03-14")
+    assert "may still hand in again: awa." in regcourse(marking, "feedback", "seance5").text
+    assert page_of(marking, "twin").exists() and not page_of(marking, "awa").exists()
+    with pytest.raises(CourseError, match="may still hand in"):
+        desk_of(marking).feedback("awa")
+
+
+def test_without_a_due_date_solutions_and_slides_wait_for_force(marking):
+    set_due_date(marking, None)
+    for command in (["feedback", "seance5", "--solutions"], ["report", "seance5", "--slides"]):
+        assert "has no due date" in regcourse(marking, *command, expect=1).text
+    with pytest.raises(CourseError, match="no due date"):
+        desk_of(marking).feedback("awa", solutions=True)
+    assert "Réponse type" not in feedback(marking, "awa")
+    assert "Réponse type" in feedback(marking, "awa", "--solutions", "--force")
+    desk_of(marking).feedback("awa", solutions=True)  # After an appeal, her page keeps them.
+    assert "Réponse type" in words(page_of(marking, "awa"))
 
 
 def test_a_ruling_without_a_comment_gives_the_checks_reason(marking):

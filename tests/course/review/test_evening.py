@@ -164,7 +164,7 @@ def test_feedback_holds_solutions_only_on_request(evening, tmp_path):
     for secret in ("0,075", "ref.mark", "Traceback", str(evening), "site-packages", "Réponse type"):
         assert secret not in page
     course = copied(evening, tmp_path)
-    regcourse(course, "feedback", "seance5", "--solutions")
+    regcourse(course, "feedback", "seance5", "--solutions", "--force")
     page = feedback_of(course, 12).read_text()
     assert (
         "Réponse attendue&nbsp;: <b>0,075</b>" in page and "Réponse type" in page and "ref.mark" not in page

@@ -204,6 +204,11 @@ def cancelled_questions(transaction: Transaction, master: Master) -> Cancelled:
     return {(notebook, cell): outcome for notebook, cell, outcome in rows if (notebook, cell) in built}
 
 
+def has_due_date(course: Course, assignment: str) -> bool:
+    with Gradebook(course).transaction() as transaction:
+        return lateness.due_date(transaction, assignment) is not None
+
+
 def open_deadlines(course: Course, assignment: str) -> list[tuple[Person, datetime.datetime]]:
     """Who may still hand in, for the first time or again, and until when in UTC."""
     with Gradebook(course).transaction() as transaction:
