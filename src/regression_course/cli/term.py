@@ -217,5 +217,7 @@ def term(
     say(f"Wrote {output}: {plural(sheet.means, 'mean')}, {sheet.empty} left empty. Its last column says why.")
     say(f"Weights: {', '.join(f'{name} {weight:g}' for name, weight in sheet.weights.items())}.")
     say(f"Work not handed in {'counts as 0' if sheet.absent == 'zero' else 'is left out of the mean'}.")
+    for exam, students in sheet.unlisted.items():
+        say(f"! Not on the list of {exam}, which is left out of their mean: {', '.join(students)}.")
     if left_out := [name for name in sheet.unused if name not in sheet.weights]:
         say(f"Left out, since nobody has handed them in: {', '.join(left_out)}.")

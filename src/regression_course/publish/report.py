@@ -15,7 +15,7 @@ from ..model.findings import SAME_MARK
 from ..model.master import Master
 from ..model.notebook import Notebook
 from ..model.staff_words import detailed, figure, listed
-from ..store.final.standing import ABSENT, Standing, standings
+from ..store.final.standing import ABSENT, UNLISTED, Standing, standings
 from ..store.final.summary import states_in_words
 from ..views.markup import TEMPLATES
 
@@ -156,7 +156,7 @@ def _discriminate(items: list[Item]) -> None:
 
 def write_report(course: Course, assignment: str) -> Path:
     master = Master.load(course, assignment)
-    everyone = standings(course, master)
+    everyone = [each for each in standings(course, master) if each.state != UNLISTED]
     cancelled = everyone[0].cancelled if everyone else {}
     items = items_of(master, everyone)
     if not items and master.is_exam:

@@ -8,7 +8,7 @@ from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.settings import TermSettings, section
 from ..store.final import plain_nbgrader
-from ..store.final.standing import ABSENT
+from ..store.final.standing import ABSENT, UNLISTED
 from ..store.gradebook import Gradebook
 from .export import Total, totals
 from .tables import Table, write_table
@@ -18,6 +18,7 @@ from .tables import Table, write_table
 class TermSheet:
     weights: dict[str, float] = field(default_factory=dict)  # of the assignments in it
     unused: list[str] = field(default_factory=list)  # those that nobody has handed in
+    unlisted: dict[str, list[str]] = field(default_factory=dict)  # by exam, who was not to sit it
     absent: str = ""
     means: int = 0
     empty: int = 0
@@ -42,7 +43,7 @@ def _marks(sheet: TermSheet, own: dict[str, Total | None]) -> list[str | float |
             state = "nobody has handed it in"
         if mark is None:
             notes.append(f"{assignment}: {total.on_paper if total and total.on_paper else state}")
-            is_finished &= state == ABSENT or not weight
+            is_finished &= state in (ABSENT, UNLISTED) or not weight
             mark = 0.0 if state == ABSENT and sheet.absent == "zero" else None
         marks.append(mark)
         if mark is not None:
@@ -72,6 +73,8 @@ def write_term(course: Course, output: Path) -> TermSheet:
             sheet.unused.append(name)
         if name in settings.weights or name not in sheet.unused:
             sheet.weights[name], results[name] = settings.weights.get(name, 1), everyone
+            if unlisted := [student for student, total in everyone.items() if total.state == UNLISTED]:
+                sheet.unlisted[name] = unlisted
     if not results:
         raise CourseError("No assignment that counts has been handed in yet.")
     people = {student: total.person for everyone in results.values() for student, total in everyone.items()}

@@ -52,6 +52,27 @@ def test_typed_marks_reach_every_output_and_a_blank_is_never_zero(sat):
     assert set(states(sat).values()) == {("waiting for written marks", "")}
 
 
+def test_a_student_enrolled_later_was_not_absent_from_an_earlier_exam(sat):
+    type_in(sat, **AWA, D4="ABS")
+    regcourse(sat, "import", "partiel")
+    (sat / "exams" / "juin.toml").write_text('title = "Juin"\nparts = ["mais/m3:a"]')
+    (sat / "classe.csv").write_text(f"{CLASS}Kane;Binta;020105;binta@example.org\n", "utf-8")
+    regcourse(sat, "exam", "juin", "--roster", "classe.csv")
+    type_in(sat, "juin", D4=1, D8=0.75)
+    regcourse(sat, "import", "juin")
+    said = regcourse(sat, "term", "-o", "term.csv").text
+    rows = {row["student_id"]: row for row in read_csv(sat / "term.csv")}
+    late, absent = (
+        [rows[each][key] for key in ("partiel", "mean", "notes")] for each in ("020105", "020104")
+    )
+    assert late == ["", "15.0", "partiel: not on the list"] and absent == ["0.0", "10.0", "partiel: absent"]
+    assert "Not on the list of partiel, which is left out of their mean: 020105." in said
+    assert states(sat)["020105"] == ("not on the list", "")
+    assert "not on the list: 1" in regcourse(sat, "status", "partiel").text
+    regcourse(sat, "report", "partiel")
+    assert "Binta" not in (sat / "reports" / "partiel.html").read_text("utf-8")
+
+
 @pytest.mark.parametrize(
     ("cells", "message"),
     [

@@ -28,6 +28,7 @@ from .lateness import Timing
 # Exports give the states as they are here.
 GRADED, WAITING = N_("graded"), N_("waiting for written marks")
 ATTENTION, ABSENT = N_("needs attention"), N_("not handed in")
+UNLISTED = N_("not on the list")  # Of an exam, which they were therefore not to sit.
 
 Cancelled = dict[tuple[str, str], str]  # What became of a question, by notebook and cell.
 
@@ -139,8 +140,10 @@ class Standing:
     def state(self) -> str:
         if self.causes:
             return ATTENTION
+        if self.is_exam and not self.copies:
+            return UNLISTED
         if not self._has_work:
-            return WAITING if self.is_exam and self.copies and not self.was_absent else ABSENT
+            return WAITING if self.is_exam and not self.was_absent else ABSENT
         return GRADED if all(copy.complete for copy in self.copies.values()) else WAITING
 
     @property

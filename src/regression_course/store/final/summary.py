@@ -4,7 +4,7 @@ from collections import Counter
 
 from regression_language import staff
 
-from .standing import ABSENT, ATTENTION, GRADED, WAITING, Standing
+from .standing import ABSENT, ATTENTION, GRADED, UNLISTED, WAITING, Standing
 
 
 def _counted(state: str, count: int) -> str:
@@ -15,6 +15,7 @@ def _counted(state: str, count: int) -> str:
         ),
         ATTENTION: staff.ngettext("needs attention: {count}", "needs attention: {count}", count),
         ABSENT: staff.ngettext("not handed in: {count}", "not handed in: {count}", count),
+        UNLISTED: staff.ngettext("not on the list: {count}", "not on the list: {count}", count),
     }[state]
 
 
