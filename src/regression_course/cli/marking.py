@@ -104,7 +104,7 @@ def feedback(
     course = here()
     Master.load(course, assignment).refuse_if_exam()
     if student:
-        from ..review.decisions import find_student
+        from ..review.student_lookup import find_student
 
         student = find_student(course, assignment, student)
     written = write_feedback(course, assignment, solutions, student, force)

@@ -69,11 +69,11 @@ def cancel(
 
     Example: regcourse cancel seance5 ex2/c-redaction --drop
     """
-    from ..review import decisions
+    from ..review import cancel_and_extend
 
     course = here()
     master = Master.load(course, assignment)
-    say_states(_conclude(course, master, decisions.cancel(course, master, question, drop, reason)))
+    say_states(_conclude(course, master, cancel_and_extend.cancel(course, master, question, drop, reason)))
 
 
 def extend(
@@ -86,12 +86,13 @@ def extend(
 
     Example: regcourse extend seance5 awa@example.org --until "2027-01-20 18:00"
     """
-    from ..review import decisions
+    from ..review import cancel_and_extend
+    from ..review.student_lookup import find_student
     from ..review.wording import lateness_of, when
 
     course = here()
-    master, student = Master.load(course, assignment), decisions.find_student(course, assignment, student)
-    everyone = _conclude(course, master, decisions.extend(course, master, student, until, reason))
+    master, student = Master.load(course, assignment), find_student(course, assignment, student)
+    everyone = _conclude(course, master, cancel_and_extend.extend(course, master, student, until, reason))
     standing = next(each for each in everyone if each.person.id == student)
     if standing.timing is None:
         say(f"! {assignment} has no due date for {standing.name}, who is therefore not late.")
@@ -160,7 +161,7 @@ def history(
 
     Example: regcourse history seance5 awa@example.org
     """
-    from ..review.decisions import find_student
+    from ..review.student_lookup import find_student
     from ..review.wording import in_words
     from ..store.gradebook import Gradebook
     from ..store.judgements.history import acts
@@ -192,8 +193,8 @@ def undo(
 
     Example: regcourse undo seance5 12
     """
-    from ..review.decisions import find_student
     from ..review.desk import Desk
+    from ..review.student_lookup import find_student
 
     course = here()
     desk = Desk(course, assignment, unconfined)

@@ -12,7 +12,7 @@ from ..store.final.standing import ABSENT, GRADED, WAITING, Standing, scaled, st
 from ..store.gradebook import Gradebook
 from ..store.students import people
 from ..store.students.people import Person
-from .columns import KEY_COLUMN, import_key, question_columns
+from .question_columns import KEY_COLUMN, import_key, question_columns
 from .remarks import exported_remarks
 from .tables import Prose, Table, write_table
 
@@ -52,16 +52,21 @@ class Total:
     out_of: float
     penalty: float = 0
     cause: str = ""
-    on_paper: str = ""  # Why there is no mark, for an exam.
+    is_exam: bool = False
     has_marks: bool = True  # An exam that is yet to be marked has none, though its students are waiting.
 
     @classmethod
     def of(cls, standing: Standing) -> "Total":
         cause = "; ".join(standing.causes)
         has_marks = not standing.is_exam or bool(standing.current_copies)
-        on_paper = {ABSENT: "absent", WAITING: "marks are missing"}.get(standing.state, "") * standing.is_exam
         mark = standing.score, standing.out_of, standing.penalty
-        return cls(standing.person, standing.state, *mark, cause, on_paper, has_marks)
+        return cls(standing.person, standing.state, *mark, cause, standing.is_exam, has_marks)
+
+    @property
+    def why_no_mark(self) -> str:
+        """The state, in words that fit an exam too."""
+        for_an_exam = {ABSENT: "absent", WAITING: "marks are missing"}
+        return for_an_exam.get(self.state, self.state) if self.is_exam else self.state
 
     @property
     def out_of_20(self) -> float | None:

@@ -22,9 +22,9 @@ from ..model.master import Master
 from ..model.notices import plural
 from ..model.staff_words import figure
 from ..store.final.standing import Standing, standings
-from .columns import QuestionColumn, question_columns
 from .exam_columns import ABSENCE, NAME, NUMBER, STUDENT, exercise_titles, sheet_path, total_title
 from .importing.rows import Students, read_rows
+from .question_columns import QuestionColumn, question_columns
 from .tables import Value, write_cell
 
 _HEADER_ROW = 3

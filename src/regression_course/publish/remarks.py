@@ -13,7 +13,7 @@ from ..store.final.copies import MarkedCopy
 from ..store.final.standing import Standing
 from ..store.judgements.editing import slot_of
 from ..store.judgements.slots import Given, Slot, points_met
-from .columns import seal, short_digest
+from .question_columns import seal, short_digest
 from .tables import without_controls
 
 _IS_MET = dict.fromkeys(("yes", "oui"), True) | dict.fromkeys(("no", "non"), False)

@@ -39,10 +39,11 @@ def _marks(sheet: TermSheet, own: dict[str, Total | None]) -> list[str | float |
     for assignment, weight in sheet.weights.items():
         total = own[assignment]
         mark, state = (total.out_of_20, total.state) if total else (None, ABSENT)
+        why = total.why_no_mark if total else state
         if assignment in sheet.unused:
-            state = "nobody has handed it in"
+            state = why = "nobody has handed it in"
         if mark is None:
-            notes.append(f"{assignment}: {total.on_paper if total and total.on_paper else state}")
+            notes.append(f"{assignment}: {why}")
             is_finished &= state in (ABSENT, UNLISTED) or not weight
             mark = 0.0 if state == ABSENT and sheet.absent == "zero" else None
         marks.append(mark)

@@ -14,8 +14,8 @@ from ...store.judgements import editing, history
 from ...store.judgements.editing import merged
 from ...store.judgements.history import Change
 from ...store.judgements.slots import Given, Slot, kept
-from ..columns import question_columns
 from ..exam_columns import sheet_path
+from ..question_columns import question_columns
 from ..remarks import remark_columns
 from .exam_marks import ExamMarkReader
 from .marks import MarkReader

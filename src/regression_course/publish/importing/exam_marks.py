@@ -10,8 +10,8 @@ from ...collect.identity import words
 from ...store.final.copies import parse_mark
 from ...store.final.standing import Standing
 from ...store.judgements.editing import slot_of
-from ..columns import KEY_COLUMN, as_shown
 from ..exam_columns import ABSENCE
+from ..question_columns import KEY_COLUMN, as_shown
 from .marks import MarkReader
 from .rows import BadRow, SheetRow
 

@@ -10,8 +10,8 @@ from ...collect.identity import words
 from ...disk.sheets import Sheet
 from ...model.errors import CourseError
 from ...model.master import Master
-from ..columns import question_columns
 from ..exam_columns import NAME, NUMBER, STUDENT, exercise_titles, total_title
+from ..question_columns import question_columns
 
 _WHO = {STUDENT: "student_id", NAME: "name", NUMBER: "number"}
 

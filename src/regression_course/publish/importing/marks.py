@@ -9,7 +9,7 @@ from ...store.final.standing import Standing
 from ...store.judgements import editing
 from ...store.judgements.history import Change
 from ...store.judgements.slots import Slot
-from ..columns import KEY_COLUMN, QuestionColumn, as_shown, seal, totals_of
+from ..question_columns import KEY_COLUMN, QuestionColumn, as_shown, seal, totals_of
 from .rows import CHANGED_ANSWER, BadRow, SheetRow, key_of, refuse_if_outdated
 
 _AGAIN = "Export again, and type the mark there."

@@ -10,7 +10,7 @@ from ...disk.sheets import UnreadableSheet, read_sheets
 from ...model.errors import CourseError
 from ...model.master import Master
 from ...store.final.standing import Standing
-from ..columns import KEY_COLUMN, QuestionColumn
+from ..question_columns import KEY_COLUMN, QuestionColumn
 from ..remarks import RemarkColumn
 from ..tables import prose_in
 from .exam_sheet import as_export

@@ -1,8 +1,6 @@
-"""The teacher's decisions on an assignment: a question cancelled, an extension granted."""
+"""`regcourse cancel` and `regcourse extend`, each as one change of the history."""
 
 import datetime
-
-from regression_tutor.text import simplified
 
 from ..collect.moodle import zone_of
 from ..model.course import Course
@@ -11,36 +9,10 @@ from ..model.errors import CourseError
 from ..model.master import Master
 from ..store.final.copies import DROPPED, POINTS_FOR_ALL
 from ..store.final.standing import cancelled_questions, worth
-from ..store.gradebook import Gradebook
 from ..store.judgements import editing
 from ..store.judgements.history import Change
 from ..store.judgements.slots import Given, Slot
 from ..store.students import people
-from ..store.students.people import Person
-
-
-def find_student(course: Course, assignment: str, typed: str) -> str:
-    """By id, or else by number, e-mail or full name."""
-    with Gradebook(course).transaction() as transaction:
-        known = {name: Person(name) for name in course.students_with_work(assignment)}
-        known |= people.everyone(transaction)
-    if typed in known:
-        return typed
-
-    def words(name: str) -> list[str]:
-        return sorted(map(simplified, name.split()))
-
-    found = [
-        person.id
-        for person in known.values()
-        if typed.strip().casefold() in map(str.casefold, person.identifiers)
-        or (person.name and words(typed) == words(person.name))
-    ]
-    if len(found) > 1:
-        raise CourseError(f"{typed!r} could be {' or '.join(sorted(found))}. Give one of these ids.")
-    if not found:
-        raise CourseError(f"No student has the id, number, e-mail or full name {typed!r}.")
-    return found[0]
 
 
 def _deadline(course: Course, text: str) -> datetime.datetime:
