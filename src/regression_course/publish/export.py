@@ -1,6 +1,7 @@
 """Marks as a spreadsheet. An unknown mark is left empty."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,18 +16,6 @@ from ..store.students.people import Person
 from .question_columns import KEY_COLUMN, import_key, question_columns
 from .remarks import exported_remarks
 from .tables import Prose, Table, write_table
-
-_TOTALS = (
-    "student_id",
-    "name",
-    "email",
-    "status",
-    "score",
-    "max_score",
-    "out_of_20",
-    "late_penalty",
-    "cause",
-)
 
 
 @dataclass
@@ -74,9 +63,21 @@ class Total:
 
     @property
     def row(self) -> list[str | float | None]:
-        """The columns of `_TOTALS`."""
-        who = self.person.id, self.person.name, self.person.email
-        return [*who, self.state, self.score, self.out_of, self.out_of_20, self.penalty or None, self.cause]
+        return [value(self) for value in _TOTAL_COLUMNS.values()]
+
+
+# The first columns of every export, by title. docs/term.md lists them.
+_TOTAL_COLUMNS: dict[str, Callable[[Total], str | float | None]] = {
+    "student_id": lambda total: total.person.id,
+    "name": lambda total: total.person.name,
+    "email": lambda total: total.person.email,
+    "status": lambda total: total.state,
+    "score": lambda total: total.score,
+    "max_score": lambda total: total.out_of,
+    "out_of_20": lambda total: total.out_of_20,
+    "late_penalty": lambda total: total.penalty or None,
+    "cause": lambda total: total.cause,
+}
 
 
 def export(course: Course, assignment: str, output: Path) -> Exported:
@@ -84,7 +85,7 @@ def export(course: Course, assignment: str, output: Path) -> Exported:
     everyone = standings(course, master)
     columns, remarks = question_columns(master), exported_remarks(master, everyone)
     table: Table = [
-        [*_TOTALS, *(each.title for each in columns), *(each.title for each in remarks), KEY_COLUMN]
+        [*_TOTAL_COLUMNS, *(each.title for each in columns), *(each.title for each in remarks), KEY_COLUMN]
     ]
     for standing in everyone:
         exported.count(standing.state if standing.score is None else None)
@@ -117,7 +118,7 @@ def export_totals(course: Course, assignments: list[str], students: list[str], o
         known = plain_nbgrader.assignment_names(transaction)
     if unknown := [name for name in assignments if name not in known]:
         raise CourseError(f"The gradebook has no assignment {unknown[0]!r}.")
-    table: Table = [["assignment", *_TOTALS]]
+    table: Table = [["assignment", *_TOTAL_COLUMNS]]
     for assignment in assignments or known:
         wanted = (each for each in totals(course, assignment) if not students or each.person.id in students)
         table += [[assignment, *total.row] for total in wanted]

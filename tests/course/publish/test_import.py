@@ -5,7 +5,7 @@ import csv
 import openpyxl
 import pytest
 from desk_class import EX2, EX4, desk_of, double_the_written_question, ex2, give, page_of, sheet, words
-from support import copied, exported, hand_in, regcourse
+from support import ROOT, copied, exported, hand_in, regcourse
 
 WRITTEN = f"{EX2}/c-redaction"
 
@@ -129,3 +129,9 @@ def test_a_file_from_before_a_change_of_points_is_never_read_on_the_new_scale(ma
     assert "1 mark would change" in imported(marking, theirs, "--dry-run")
     imported(marking, theirs)
     assert [exported(marking)[who][WRITTEN] for who in ("awa", "twin", "0042")] == ["1.0", "0.5", "2.0"]
+
+
+def test_the_guide_lists_the_exports_columns(marking):
+    listed = (ROOT / "docs" / "term.md").read_text("utf-8").partition("### The export's columns")[2]
+    titles = [title for title in exported(marking)["awa"] if "/" not in title]
+    assert [title for title in titles if f"`{title}`" not in listed.partition("###")[0]] == []
