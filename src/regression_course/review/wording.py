@@ -27,15 +27,15 @@ _VERDICTS = {
     "missing": N_("missing"),
 }
 _ORIGINS = {"review": N_("review"), "command": N_("command"), "import": N_("import")}
-_MOVES = {
-    "mark": N_("mark {old} → {new}"),
-    "extra credit": N_("extra credit {old} → {new}"),
-    "ticks": N_("ticks {old} → {new}"),
-    "comment": N_("comment {old} → {new}"),
-    "absence": N_("absence {old} → {new}"),
-    "decision": N_("doubtful copy {old} → {new}"),
-    "cancellation": N_("cancellation {old} → {new}"),
-    "extension": N_("extension {old} → {new}"),
+_FIELDS = {
+    "mark": N_("mark"),
+    "extra credit": N_("extra credit"),
+    "ticks": N_("ticks"),
+    "comment": N_("comment"),
+    "absence": N_("attendance"),
+    "decision": N_("doubtful copy"),
+    "cancellation": N_("cancellation"),
+    "extension": N_("extension"),
 }
 
 
@@ -105,22 +105,29 @@ def _fields(course: Course, change: Change, given: Given) -> dict[str, str]:
     def share(points: float | None) -> str:
         return "" if points is None else f"{figure(round(points, 4))} / {figure(change.worth)}"
 
-    fields = {
+    if not change.slot.is_on_a_copy:
+        return {change.slot.kind: _choice(course, change, given)}
+    return {
         "mark": share(given.score),
         "extra credit": share(given.extra_credit),
         "ticks": "+".join(str(rank) for rank, (_, is_met) in enumerate(given.ticks, 1) if is_met),
         "comment": given.comment and staff.gettext("“{text}”", text=given.comment),
         "absence": staff.gettext("absent") if given.choice else "",  # from an exam
     }
-    if not change.slot.is_on_a_copy:
-        fields = {change.slot.kind: _choice(course, change, given)}
-    return {name: value or staff.gettext("none") for name, value in fields.items()}
+
+
+def _move(field: str, old: str, new: str) -> str:
+    if not old:
+        return staff.gettext("{field} set to {new}", field=field, new=new)
+    if not new:
+        return staff.gettext("{field} removed (was {old})", field=field, old=old)
+    return staff.gettext("{field} {old} → {new}", field=field, old=old, new=new)
 
 
 def describe(course: Course, change: Change) -> str:
     old, new = (_fields(course, change, given) for given in (change.old, change.new))
     moves = (
-        staff.gettext(_MOVES[name], old=old[name], new=new[name]) for name in old if old[name] != new[name]
+        _move(staff.gettext(_FIELDS[name]), old[name], new[name]) for name in old if old[name] != new[name]
     )
     return detailed(change.slot.question, listed(moves) or staff.gettext("left as it was"))
 

@@ -41,7 +41,7 @@ def test_a_sheet_as_a_french_spreadsheet_saves_it(marking):
     path.write_bytes(path.read_bytes().replace(b"0042;", b"42;").replace(b"student_id", b"Student ID"))
     assert "2 marks would change" in imported(marking, path, "--dry-run")
     assert exported(marking)["0042"]["score"] == ""
-    assert f"0042  {WRITTEN}: mark none → 0.5 / 1" in imported(marking, path)
+    assert f"0042  {WRITTEN}: mark set to 0.5 / 1" in imported(marking, path)
     assert exported(marking)["0042"]["score"] == "8.75"
 
 

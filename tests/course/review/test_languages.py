@@ -55,7 +55,7 @@ def test_the_page_follows_the_browser_unless_the_course_has_a_language(serve, gr
     french.keyboard.press("1")
     expect(french.get_by_label("Note")).to_have_value("0,5")
     french.get_by_role("button", name="Historique").click()
-    expect(french.locator("#acts")).to_contain_text("note (vide) → 0,5 / 1")
+    expect(french.locator("#acts")).to_contain_text("note\u00a0: 0,5 / 1")
     assert exported(course)["awa"]["score"] == "18.5"
     configure(course, 'c.Language.staff = "fr"')
     english.reload()

@@ -400,7 +400,7 @@ def test_formgraders_marks_and_comments_are_in_the_history(tab, course, server):
     type_in_formgrader(page, "#c-test", "0,5")
     type_in_formgrader(page, "#c-redaction-comment", "Illisible.")
     said = regcourse(course, "history", "seance5", "broken").text
-    assert "Formgrader" in said and "c-test: mark none → 0.5 / 1" in said and "→ “Illisible.”" in said
+    assert "Formgrader" in said and "c-test: mark set to 0.5 / 1" in said and "“Illisible.”" in said
     regcourse(course, "feedback", "seance5")
     assert "Illisible." in words(page_of(course, "broken"))
     regcourse(course, "undo", "seance5", 1)
