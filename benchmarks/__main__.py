@@ -93,7 +93,7 @@ def speed(scratch: Path) -> None:
 def _term_commands(student: str) -> dict[str, str]:
     return {
         "status": "status seance5",
-        "feedback": "feedback seance5",
+        "feedback": "feedback seance5 --force",
         "export --worksheet": "export seance5 -o filled.csv --worksheet moodle/worksheet.csv",
         "export to xlsx": "export seance5 -o marks.xlsx",
         "import": "import seance5 marks.xlsx",

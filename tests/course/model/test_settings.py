@@ -85,10 +85,10 @@ def made(tmp_path_factory):
         (folder / name).write_text("value = 0")
     regcourse(course, "build")
     with Gradebook(f"sqlite:///{course}/gradebook.db") as gradebook:
-        gradebook.update_or_create_assignment("a", duedate="2027-01-15 12:00:00 UTC")
+        gradebook.update_or_create_assignment("a", duedate="2026-01-15 12:00:00 UTC")
     dates = {
-        "early": "2027-01-15 12:30:00 CET",
-        "late": "2027-01-15 06:00:00 America/Los_Angeles",
+        "early": "2026-01-15 12:30:00 CET",
+        "late": "2026-01-15 06:00:00 America/Los_Angeles",
         "odd": "hier",
     }
     for student in (*dates, "teacher"):
@@ -145,7 +145,7 @@ def test_hooks_run_around_each_folder(graded):
 
 def test_reading_writes_nothing(graded):
     with Gradebook(f"sqlite:///{graded}/gradebook.db") as gradebook:
-        gradebook.update_or_create_assignment("a", duedate="2027-01-15 11:00:00 UTC")
+        gradebook.update_or_create_assignment("a", duedate="2026-01-15 11:00:00 UTC")
     before = (graded / "gradebook.db").read_bytes()
     for command in ("status", "feedback", "report"):
         regcourse(graded, command, "a")
