@@ -118,6 +118,14 @@ def test_moodle_takes_every_mark_but_keeps_those_changed_since(graded, teacher, 
         assert grade_row <= datetime.datetime.fromisoformat(cell) <= downloaded
 
 
+def test_a_worksheet_copied_later_dates_a_row_at_most_twelve_hours_after_its_own_date(graded):
+    (graded / "copy.csv").write_bytes((graded / "main.csv").read_bytes())
+    os.utime(graded / "copy.csv", (datetime.datetime(2026, 12, 16, tzinfo=datetime.UTC).timestamp(),) * 2)
+    fill(graded, "copy")
+    dates = [row["Dernière modification (note)"] for row in read_csv(graded / "filled.csv")]
+    assert (dates[0], dates[4]) == ("2026-12-02T21:26:00+00:00", "2026-12-16T00:00:00+00:00")
+
+
 def test_a_worksheet_saved_again_goes_by_its_rows_dates(graded):
     (graded / "saved.csv").write_bytes((graded / "main.csv").read_bytes().replace(b"\n", b"\r\n"))
     assert "awa@example.org (3,00)" in fill(graded, "saved")
