@@ -173,6 +173,6 @@ def test_a_folder_of_version_1_starts_its_ledger_from_what_it_holds(tmp_path):
     assert earlier.items() <= contents(tmp_path / "earlier").items()
     assert "no collection" in regcourse(tmp_path, "collect", "seance5", "--undo", expect=1).text
     regcourse(tmp_path, "export", "seance5", "-o", "filled.csv", "--worksheet", "worksheet.csv")
-    regcourse(tmp_path, "feedback", "seance5")
+    regcourse(tmp_path, "feedback", "seance5", "--force")
     with zipfile.ZipFile(tmp_path / "feedback" / "seance5-moodle.zip") as archive:
         assert any(f"_{number}_" in name for name in archive.namelist())

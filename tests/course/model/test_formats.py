@@ -36,7 +36,7 @@ def assert_as_it_was(course):
         for row in read_csv(course / "exported" / f"{assignment}.csv"):
             assert {column: now[row["student_id"]][column] for column in row} == row
     assert "settled by the assistant" in regcourse(course, "status", "seance5").text
-    regcourse(course, "feedback", "seance5")
+    regcourse(course, "feedback", "seance5", "--force")  # Its due date may be still to come.
     assert "Parlez des écarts." in next(course.glob("feedback/marked*/seance5/*.html")).read_text()
 
 
@@ -88,7 +88,8 @@ def assert_as_version_2_left_it(course, but=None, keys=True):
                 assert list(now[row["student_id"]])[: len(same)] == same
                 assert not keys or now[row["student_id"]]["import_key"].startswith(row["import_key"])
         said = regcourse(course, "history", assignment).text
-        assert said == (course / "exported" / f"{assignment}-history.txt").read_text()
+        then = (course / "exported" / f"{assignment}-history.txt").read_text()
+        assert said == then.replace(" none → ", " set to ")
     regcourse(course, "feedback", "seance5")
     for student, told in {
         "ticked": "Manquant : Compare les deux MSE",
