@@ -8,7 +8,7 @@ from nbgrader.utils import compute_checksum
 from ..model.cells import AnswerCell, Cell, HandMarked, Task, TestCell
 from ..model.packages import code_of, imports_ours
 from ..running.syntax import names_bound_in
-from . import audit, guided, shared_data, source, statement_values
+from . import audit, guided, result_files, shared_data, source, statement_values
 from .clearing import Clearing
 from .rehearsal import Rehearsal, Rehearser
 
@@ -61,6 +61,7 @@ def prepare(path: Path, clearing: Clearing, rehearser: Rehearser) -> tuple[sourc
     notebook = read.notebook
     solved = rehearser.rehearse(notebook)
     audit.check_solutions(read, solved)
+    result_files.check_none_goes_out(solved, rehearser)
     audit.check_no_raw_value(read, solved)
     audit.check_slips(solved)
     forms = solved.session.forms

@@ -29,7 +29,7 @@ from .mentions import (
     without_comments,
 )
 
-# A file of these kinds goes out even if no notebook names it.
+# An ordinary nbgrader assignment counts on these going out, even if no notebook names them.
 _DATA = re.compile(
     r"\.(csv|tsv|tab|dat|data|arff|jsonl?|geojson|ya?ml|toml|xml|xlsx?|ods|npy|npz|mat|parquet|feather|h5|hdf5|nc"
     r"|pkl|pickle|joblib|db|sqlite3?|rds|rdata|sav|dta|fasta|wav|py)(\.(gz|bz2|xz))?$",
@@ -58,6 +58,7 @@ class Extras:
     for_tests: dict[str, bytes] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)  # with the reason
     maybe_work: set[str] = field(default_factory=set)  # for tests, though students may be meant to make them
+    maybe_results: set[str] = field(default_factory=set)  # included, unless the run shows that they are
     unsaved: list[str] = field(default_factory=list)  # wanted by hidden tests, and made only by a solution
     _needs: dict[str, dict[str, bytes]] = field(default_factory=dict, repr=False)
 
@@ -126,7 +127,8 @@ def _why_not(path: PurePosixPath, content: bytes, sources: Sources, modules: str
         return "it holds solutions or hidden tests"
     if not has_name and _TELLING_NAME.search(str(path)) and not (is_used and path.suffix == ".py"):
         return "its name suggests solutions. To hand it out, name it in a notebook"
-    if not (is_used or _DATA.search(path.name) or _INSTRUCTIONS.fullmatch(path.name)):
+    is_nbgraders_data = _DATA.search(path.name) and not sources.are_guided
+    if not (is_used or is_nbgraders_data or _INSTRUCTIONS.fullmatch(path.name)):
         return "no notebook uses it, and it may hold solutions. To hand it out, name it in a notebook"
     return ""
 
@@ -190,7 +192,8 @@ def sort_out(course: Course, assignment: str, is_building: bool = False) -> Extr
     }
     if not (paths or is_building):
         return Extras()
-    sources = Sources(course, notebooks)
+    modules = [path.read_text("utf-8-sig", "replace") for path in paths.values() if path.suffix == ".py"]
+    sources = Sources(course, notebooks, modules)
     for name in list(paths):  # Editors and systems leave hidden files, which are not worth a word.
         if any(part.startswith(".") and part not in sources.tests for part in name.split("/")):
             del paths[name]
@@ -222,6 +225,7 @@ def sort_out(course: Course, assignment: str, is_building: bool = False) -> Extr
                 f"{assignment}/{name}, line {line}: it holds a merge conflict. {conflicts.ADVICE}"
             )
     extras.maybe_work = {name for name in extras.for_tests if students.closeness(name) > UNMENTIONED}
+    extras.maybe_results = set(filter(sources.may_be_a_result, extras.included))
     extras.unsaved = [
         name
         for name in sorted(sources.results - asked_for - paths.keys())

@@ -49,17 +49,18 @@ def _lines(text: str) -> set[bytes]:
 
 @dataclass
 class _SourceText:
+    traffic: FileTraffic
+    is_guided: bool = False
     shown: list[str] = field(default_factory=list)
     hidden: list[str] = field(default_factory=list)
     solutions: list[str] = field(default_factory=list)  # their code
     tests: list[str] = field(default_factory=list)  # the rest of the code that is hidden
-    traffic: FileTraffic = field(default_factory=FileTraffic)
     given_data: set[str] = field(default_factory=set)  # written before any solution, so with no answer
 
-    def add(self, cell: NotebookJson, region: re.Pattern[str], teachers_tags: set[str]) -> None:
+    def add(self, cell: NotebookJson, region: re.Pattern[str]) -> None:
         source, metadata = "".join(cell["source"]), cell.get("metadata", {})
         role, is_code = metadata.get("nbgrader", {}), cell["cell_type"] == "code"
-        if teachers_tags & set(metadata.get("tags", [])):
+        if self.is_guided and _TEACHERS_TAGS & set(metadata.get("tags", [])):
             self.tests.append(source)
             return
         hidden, is_solution = region.findall(source), role.get("solution")
@@ -76,7 +77,7 @@ class _SourceText:
                 self.given_data |= self.traffic.written
 
 
-def _read(course: Course, path: Path) -> _SourceText:
+def _read(course: Course, path: Path, modules: list[str]) -> _SourceText:
     regions = (
         [
             course.config[section].get(f"{end}_{name}_delimeter", f"{end.upper()} {default}")
@@ -87,21 +88,23 @@ def _read(course: Course, path: Path) -> _SourceText:
     region = re.compile(
         "|".join(f"{re.escape(begin)}.*?{re.escape(end)}" for begin, end in regions), re.DOTALL
     )
-    text = _SourceText()
+    text = _SourceText(FileTraffic(modules))
     # The build names any damage.
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         stored = json.loads(path.read_bytes())
-        teachers_tags = _TEACHERS_TAGS if imports_ours(code_of(stored)) else set()
+        text.is_guided = imports_ours(code_of(stored))
         for cell in stored["cells"]:
-            text.add(cell, region, teachers_tags)
+            text.add(cell, region)
         text.traffic.finish()
     return text
 
 
 class Sources:
-    def __init__(self, course: Course, notebooks: list[Path]) -> None:
+    def __init__(self, course: Course, notebooks: list[Path], modules: list[str]) -> None:
         around = filter(None, map(course.config.IncludeHeaderFooter.get, ("header", "footer")))
-        texts = [_read(course, path) for path in [*notebooks, *(course.root / name for name in around)]]
+        paths = [*notebooks, *(course.root / name for name in around)]
+        texts = [_read(course, path, modules) for path in paths]
+        self.are_guided = any(text.is_guided for text in texts)
         self._names = [path.stem.casefold() for path in notebooks]
         self.shown = "\n".join(source for text in texts for source in text.shown)
         # What only a model answer shows, or only a hidden comment names, is not for students.
@@ -110,11 +113,15 @@ class Sources:
         written = {name for text in texts for name in text.traffic.written - text.given_data}
         inputs = {name for text in texts for name in text.traffic.inputs}
         self.results = {name for name in written - inputs if not self._displays(name)}
+        self._given_data = {name for text in texts for name in text.given_data}
         public = _lines(self.shown)
         self._secrets = [_lines("\n".join(text.hidden)) - public for text in texts]
 
     def _displays(self, name: str) -> bool:
         return any(self.shown.startswith(name, found.end()) for found in _DISPLAYED.finditer(self.shown))
+
+    def may_be_a_result(self, name: str) -> bool:
+        return name not in self._given_data and not self._displays(name)
 
     def is_named_after_one(self, file: str) -> bool:
         return any(re.match(rf"{re.escape(name)}(?![a-z0-9])", file.casefold()) for name in self._names)

@@ -96,6 +96,7 @@ class StudentProcess(contextlib.ExitStack):
         self._needed_by, self._test_files = needed_by, dict[str, bytes]()
         self._lent: dict[str, bytes] = {}  # at this moment
         self._store: Path | None = None
+        self._given_at: dict[str, int] = {}
         self._launcher, self._limits, self._files = launcher, limits, given_files
         self._channel: Channel | None = None
         self._packages: set[str] = set()
@@ -125,7 +126,7 @@ class StudentProcess(contextlib.ExitStack):
         is_heavy = libraries.are_heavy(self._packages)
         self._launched: Launched = self.enter_context(self._launcher.process(self._files, is_heavy))
         self._channel = channel = Channel(self._launched.connection)
-        self._store = None
+        self._store, self._given_at = None, self._file_times()
         try:
             if "matplotlib" in self._packages:
                 self._ask(_LOAD_PYPLOT)
@@ -134,6 +135,15 @@ class StudentProcess(contextlib.ExitStack):
         except _Died as error:
             raise Abandoned("its cells did not run the same way twice") from error
         return channel
+
+    def _file_times(self) -> dict[str, int]:
+        paths = {name: Path(self._launched.folder, name) for name in self._files}
+        return {name: path.stat().st_mtime_ns for name, path in paths.items() if path.exists()}
+
+    def rewritten_files(self) -> set[str]:
+        """Of those that it was given."""
+        times = self._file_times() if self._channel else {}
+        return {name for name, when in times.items() if when != self._given_at.get(name)}
 
     def _scratch_is_full(self) -> bool:
         ours = {**self._files, **self._lent}

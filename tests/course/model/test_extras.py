@@ -9,6 +9,7 @@ import zipfile
 import zlib
 
 import pytest
+from as_text import edited, labelled, with_few_sets
 from ordinary import answer, cell, check, new_course, write_source
 from pygments import formatters, highlight, lexers
 from support import Copy, configure, contents, copied, exported, hand_in, regcourse, stored_marks
@@ -186,6 +187,7 @@ def test_practice_holds_only_the_files_of_the_checks_that_it_runs(tmp_path):
         new_course(tmp_path),
         "a",
         "n",
+        cell("text", "Lisez data.csv.", "markdown"),
         cell("setup", setup + "tutor.expect(a=tutor.Number('a'))"),
         answer("answer", "a = 7"),
         check("trusted-test", f"verifier('a')\n{hidden(marking)}"),
@@ -269,3 +271,51 @@ def test_building_one_notebook_does_not_pass_a_changed_file_for_the_others(tmp_p
     regcourse(tmp_path, "build")
     new_course(tmp_path)
     assert "regcourse build a" in regcourse(tmp_path, "grade", "a", expect=1).text
+
+
+SAVES = (
+    "def save(value, name='defaut.csv'):\n    with open(name, 'w') as out:\n        out.write(str(value))\n"
+)
+
+
+@pytest.mark.parametrize(
+    "solution",
+    [
+        f"{SAVES}save(7, 'resultats.csv')",
+        f"{SAVES}save(7, 'autre.csv')\nsave(7, name='resultats.csv')",
+        f"{SAVES.replace('defaut', 'resultats')}save(7)",
+        f"{SAVES}def twice(file):\n    save(7, file)\ntwice('resultats.csv')",
+        "import outils\noutils.save(7, 'resultats.csv')",
+    ],
+)
+def test_what_a_solution_writes_through_a_function_stays_back(tmp_path, solution):
+    text = cell("text", "Écrivez resultats.csv.", "markdown")
+    test = check("test", hidden("assert open('resultats.csv').read() == '7'"))
+    source = write_source(new_course(tmp_path), "a", "n", text, answer("a", solution), test)
+    put(source.parent, {"resultats.csv": "7", "outils.py": "def save(x, to):\n  open(to, 'w').write(str(x))"})
+    assert "Left out resultats.csv: a solution writes it" in regcourse(tmp_path, "build").text
+    assert "resultats.csv" not in contents(tmp_path / "release" / "a")
+
+
+def test_a_result_that_only_the_run_reveals_does_not_go_out(tmp_path):
+    rewrites = "for name in ['jours.csv']:\n    days = open(name).read()\n    open(name, 'w').write(days * 2)"
+    writes = "for name in ['resultats']:\n    open(f'{name}.csv', 'w').write('7')"
+    source = write_source(new_course(tmp_path), "a", "n", answer("a", rewrites), answer("b", writes))
+    put(source.parent, {"resultats.csv": "7", "jours.csv": "1"})
+    assert "n writes resultats.csv" in regcourse(tmp_path, "build", expect=1).text
+    assert not (tmp_path / "release").exists()
+    (source.parent / "resultats.csv").unlink()
+    regcourse(tmp_path, "build")
+    assert contents(tmp_path / "release" / "a")["jours.csv"] == b"1"
+
+
+def test_a_guided_sheet_hands_out_only_the_data_and_modules_that_it_uses(tmp_path):
+    path = labelled(new_course(tmp_path), edited("Une agence", "D'après loyers.csv, une agence"))
+    unused = {"resultats.csv": "115;9", "brouillon.py": "print(2.5 * 30 + 40)"}
+    put(path.parent, unused | {"loyers.csv": "30;124", "README.md": "Bon travail."})
+    for edition, options in {"release": [], "practice": ["--practice"]}.items():
+        with with_few_sets():
+            regcourse(tmp_path, "build", *options)
+        with zipfile.ZipFile(tmp_path / edition / "seance6.zip") as archive:
+            names = {name.rpartition("/")[2] for name in everything_in(archive)}
+        assert {"loyers.csv", "README.md"} <= names and not names & unused.keys()
