@@ -14,6 +14,7 @@ from traitlets import TraitError
 from regression_language import students
 from regression_tutor.unread import WRITTEN_STUB
 
+from ..model import comments
 from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import read_source
@@ -72,20 +73,27 @@ class Clearing:
             self._locker.preprocess_cell(cell, {}, 0)
 
     def released(self, cell: NotebookNode) -> str:
-        """Raises ValueError if a region is left open, or stands in the wrong kind of cell."""
+        """Raises ValueError if a region or a comment is left open, or a region is in the wrong kind of cell."""
         cleared = copy.copy(cell)
         try:
             for clearer in self._clearers:
                 clearer.preprocess_cell(cleared, {"language": "python"}, 0)
         except (RuntimeError, KeyError) as error:
             raise ValueError(" ".join(str(error).split())) from error
-        return str(cleared.source)
+        if cell.cell_type != "markdown":
+            return str(cleared.source)
+        if comments.is_left_open(cleared.source):
+            raise ValueError(
+                "a comment opens with <!-- and does not end in this cell, so students would read the rest. "
+                "End it with -->, above any code or model answer."
+            )
+        return comments.removed(cleared.source)  # Only now, since a region's markers may be comments.
 
     def for_the_marker(self, source: str, is_task: bool) -> str:
         """A model answer, or a task's mark scheme, with any rubric and hints."""
         if is_task:
-            return "\n".join(text for _, text in self.mark_scheme.findall(source))
-        return self.without_markers(source)
+            return comments.removed("\n".join(text for _, text in self.mark_scheme.findall(source)))
+        return comments.removed(self.without_markers(source))
 
     def without_markers(self, source: str) -> str:
         return self.solution.sub(lambda region: region[2].removesuffix("\n"), source).rstrip()

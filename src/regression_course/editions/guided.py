@@ -14,6 +14,7 @@ from regression_tutor.forms import Form
 from regression_tutor.forms.base import LONGEST_STUB_LINE
 from regression_tutor.unread import WRITTEN_STUB
 
+from ..model import comments
 from ..model.cells import (
     AnswerCell,
     AnyCell,
@@ -63,7 +64,7 @@ def _guided_cell(cell: AnyCell, clearing: Clearing) -> AnyCell:
                 cell.released = folded(cell.source)
         case WrittenAnswer():
             around, regions = clearing.solution.subn("", cell.source)
-            if cell.hints or not regions or not around.strip():
+            if cell.hints or not regions or not comments.removed(around).strip():
                 cell.released, cell.attachments = clearing.written_stub, {}
         case TextCell() | Task():
             cell.template = statement_values.template_of(cell.released)

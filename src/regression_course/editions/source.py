@@ -11,7 +11,7 @@ from nbgrader import utils
 
 from regression_language import students
 
-from ..model import cells, conflicts
+from ..model import cells, comments, conflicts
 from ..model.cells import AnyCell, Part
 from ..model.errors import CellError, CourseError
 from ..model.notebook import PYTHON_KERNEL, Notebook
@@ -103,7 +103,7 @@ def find_credits(notebook: Notebook) -> None:
     for cell in reversed(notebook.cells):
         if not isinstance(cell, cells.TextCell):
             break
-        cell.is_footer = cell.source.startswith("---")
+        cell.is_footer = cell.released.startswith("---")
 
 
 def _names(stored: NotebookNode) -> list[str]:
@@ -124,7 +124,7 @@ def refuse_conflicts(path: Path, stored: NotebookNode) -> None:
 def part_from(cell: NotebookNode, above: Part, clearing: Clearing) -> Part:
     """That of the cell's last heading, or else that of the cell above."""
     public = clearing.mark_scheme.sub("", cell.source) if cell.cell_type == "markdown" else ""
-    headings = re.findall(r"^## (.+)", public, flags=re.MULTILINE)
+    headings = re.findall(r"^## (.+)", comments.removed(public), flags=re.MULTILINE)
     return Part.under(headings[-1]) if headings else above
 
 
@@ -143,8 +143,8 @@ def read(path: Path, stored: NotebookNode, clearing: Clearing) -> Source:
     notebook, part = _empty_notebook(path, stored), Part()
     for item, name in zip(stored.cells, _names(stored), strict=True):
         if item.cell_type == "markdown" and not utils.is_solution(item):
-            if title := re.match(r"# (.+)", item.source):
-                notebook.title = notebook.title or title[1]
+            if title := re.match(r"# (.+)", comments.removed(item.source)):
+                notebook.title = notebook.title or title[1].rstrip()
             part = part_from(item, part, clearing)
         try:
             cell = _read_cell(item, name, part, clearing)
@@ -155,7 +155,7 @@ def read(path: Path, stored: NotebookNode, clearing: Clearing) -> Source:
             raise CellError(path.stem, name, f"{error}{advice}") from error
         if any(other.id == name for other in notebook.cells):
             raise CellError(path.stem, name, "two cells have this id.")
-        if cell.source.strip() or cell.graded or cell.is_work:
+        if cell.released.strip() or cell.graded or cell.is_work:
             notebook.cells.append(cell)
     notebook.title = notebook.title or notebook.name
     return Source(notebook)

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ..disk.files import NotebookJson
+from . import comments
 from .course import Course
 from .file_traffic import FileTraffic
 from .mentions import without_comments
@@ -68,7 +69,7 @@ class _SourceText:
             hidden = [source]
         else:
             shown = region.sub("", source)
-            self.shown.append(shown if is_code else unquote(shown))
+            self.shown.append(shown if is_code else unquote(comments.removed(shown)))
         self.hidden += hidden
         if is_code:
             (self.solutions if is_solution else self.tests).extend(hidden)

@@ -77,7 +77,7 @@ def _shown_by(cell: AnyCell) -> set[str]:
     if cell.screen_only or not isinstance(cell, Provided | TextCell | Task):
         return set()
     calls = (each for each in statements(cell.source) if cell.is_code and isinstance(each, ast.Expr))
-    return _in_templates(cell.source).union(*(_names_read(ast.unparse(call)) for call in calls))
+    return _in_templates("".join(cell.template)).union(*(_names_read(ast.unparse(call)) for call in calls))
 
 
 def _lacking(

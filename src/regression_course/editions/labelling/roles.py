@@ -8,7 +8,7 @@ from nbformat import NotebookNode, from_dict
 
 from regression_tutor.names import names_checked
 
-from ...model import cells
+from ...model import cells, comments
 from ...model.cells import AnyCell, Part
 from ...model.errors import CellError
 from ...running.syntax import names_bound_in, statements
@@ -50,13 +50,16 @@ def _cut_text(text: str, clearing: Clearing) -> list[str]:
     regions = [region.span() for region in clearing.solution.finditer(text)]
     whole = [*regions, *(found.span() for found in clearing.mark_scheme.finditer(text))]
     whole += (found.span() for found in re.finditer(r"^```.*?^```", text, re.MULTILINE | re.DOTALL))
+    whole += comments.spans(text)
     cuts = {start for start, _ in regions}
     cuts |= {end for _, end in regions if not rubric.HEADING.match(text[end:].lstrip())}
     for line in re.finditer(r"^(?:## (.+)|(?<=\n\n)---\s*)$", text, re.MULTILINE):
         if any(start <= line.start() < end for start, end in whole) or rubric.HEADING.match(line[0]):
             continue
         piece = text[max((cut for cut in cuts if cut < line.start()), default=0) : line.start()]
-        if Part.under(line[1] or "").points_shown is not None or _is_a_model_answer(piece, clearing):
+        if Part.under(comments.removed(line[1] or "")).points_shown is not None or _is_a_model_answer(
+            piece, clearing
+        ):
             cuts.add(line.start())
     ordered = sorted(cuts)
     pieces = (text[start:end] for start, end in zip([0, *ordered], [*ordered, None], strict=True))
