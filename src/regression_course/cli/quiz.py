@@ -24,6 +24,9 @@ def quiz(
             help="Of each exercise with a rule for fresh numbers. 0 keeps the sheet's numbers.",
         ),
     ] = 10,
+    solutions: Annotated[
+        bool, typer.Option("--solutions", help="For revision: show the worked solutions after each attempt.")
+    ] = False,
 ) -> None:
     """Write the exercises as questions to import into Moodle, without the code questions.
 
@@ -31,7 +34,7 @@ def quiz(
     """
     from ..editions.quiz.bank import ESSAYS, write_quiz
 
-    bank = write_quiz(here(), assignment, output, versions)
+    bank = write_quiz(here(), assignment, output, versions, solutions)
     clozes, essays = sum(slot.versions for slot in bank.slots), sum(not slot.versions for slot in bank.slots)
     say(f"Wrote {shown(output)}, which holds the answers. Cloze questions: {clozes}. Essays: {essays}.")
     say("\nImport it into the question bank as Moodle XML. Add these to a quiz, and set each one's mark:")

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from as_text import edited, labelled
 from bs4 import BeautifulSoup
 from ordinary import answer, cell, check, new_course, write_source
 from support import ROOT, prepared, regcourse, source_of
@@ -94,8 +95,8 @@ class Quiz:
 @pytest.fixture(scope="module")
 def sheets(tmp_path_factory):
     """By assignment, its quiz on the sheet's own numbers."""
-    folder = tmp_path_factory.mktemp("quiz")
-    return {name: Quiz(ROOT, folder / f"{name}.xml", name, "--versions", 0) for name in ("seance5", "mais")}
+    folder, options = tmp_path_factory.mktemp("quiz"), ("--versions", 0, "--solutions")
+    return {name: Quiz(ROOT, folder / f"{name}.xml", name, *options) for name in ("seance5", "mais")}
 
 
 def asked(sheets, prefix):
@@ -289,7 +290,7 @@ def own(tmp_path_factory):
     notebook = write_source(course, "own", "sejour", *cells)
     notebook.with_name("b.png").write_bytes(b"beside")
     notebook.with_name("reponse.png").write_bytes(b"solution")
-    return Quiz(course, course / "own.xml", "own")
+    return Quiz(course, course / "own.xml", "own", "--solutions")
 
 
 @pytest.mark.parametrize(
@@ -345,3 +346,16 @@ def test_refusals_name_their_cause_and_write_nothing(tmp_path):
     ]:
         assert cause in regcourse(course, "quiz", assignment, "-o", output, expect=1).text
     assert notebook.read_bytes() == before and not list(course.rglob("*.xml"))
+
+
+def test_students_see_solutions_only_on_request_and_never_a_rubric(tmp_path):
+    labelled(new_course(tmp_path), edited("vaut <<residu>>", "est positif"))
+    quiz = Quiz(tmp_path, tmp_path / "quiz.xml", "seance6", "--versions", 2)
+    assert [question.solution for question in quiz.questions] == ["", "", ""]
+    marker = quiz.questions[-1].element.findtext("graderinfo/text")
+    assert "est positif" in marker and "Conclut" in marker
+    cloze, _, essay = Quiz(
+        tmp_path, tmp_path / "quiz.xml", "seance6", "--versions", 2, "--solutions"
+    ).questions
+    assert "Loyer prédit" in cloze.solution
+    assert "est positif" in essay.solution and "Conclut" not in essay.solution

@@ -78,7 +78,7 @@ def test_practice_follows_its_new_numbers(sheet, alone, tmp_path):
 
 @pytest.mark.thorough
 def test_each_version_of_the_quiz_and_of_paper_has_its_own_numbers(sheet):
-    regcourse(sheet, "quiz", "seance6", "-o", "quiz.xml", "--versions", "2")
+    regcourse(sheet, "quiz", "seance6", "-o", "quiz.xml", "--versions", "2", "--solutions")
     quiz = (sheet / "quiz.xml").read_text("utf-8")
     clozes = re.findall(r'(?s)<question type="cloze">.*?</question>', quiz)
     assert len({re.search(STATED, each).groups() for each in clozes}) == 2

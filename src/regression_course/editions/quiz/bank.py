@@ -41,7 +41,8 @@ class Bank:
 
 
 class _Writer:
-    def __init__(self, assignment: str, pictures: EmbeddedPictures) -> None:
+    def __init__(self, assignment: str, pictures: EmbeddedPictures, with_solutions: bool) -> None:
+        self._with_solutions = with_solutions
         self.assignment, self.pictures, self.document = assignment, pictures, Document()
         self.root = self.document.appendChild(self.document.createElement("quiz"))
 
@@ -68,11 +69,12 @@ class _Writer:
                 element, "file", base64.b64encode(content).decode(), name=name, path="/", encoding="base64"
             )
 
-    def _question(self, kind: str, written: Cloze | Essay, **settings: object) -> Element:
+    def _question(self, kind: str, written: Cloze | Essay, note: str = "", **settings: object) -> Element:
         question = self._add(self.root, "question", type=kind)
         self._text(question, "name", written.name)
         self._html(question, "questiontext", written.text)
-        self._html(question, "generalfeedback", written.solution)
+        # By default, Moodle shows this after each attempt, and attempts are unlimited.
+        self._html(question, "generalfeedback", (written.solution if self._with_solutions else "") + note)
         for tag, value in settings.items():
             self._add(question, tag, str(value))
         return question
@@ -82,7 +84,7 @@ class _Writer:
         self._text(question, "category", f"$course$/top/{self.assignment}/{name}")
 
     def cloze(self, cloze: Cloze) -> None:
-        self._question("cloze", cloze, penalty=0)
+        self._question("cloze", cloze, cloze.note, penalty=0)
 
     def essay(self, essay: Essay) -> None:
         question = self._question(
@@ -118,12 +120,12 @@ def _as_handed_out(course: Course, assignment: str, exercises: list[QuizExercise
                 break
 
 
-def write_quiz(course: Course, assignment: str, path: Path, versions: int) -> Bank:
+def write_quiz(course: Course, assignment: str, path: Path, versions: int, with_solutions: bool) -> Bank:
     _check_destination(course, path)
     rehearsed = rehearse_versions(course, assignment, "quiz", versions)
     pictures = EmbeddedPictures(course, assignment)
     exercises = [QuizExercise(each, pictures) for each in track(rehearsed, "Judging")]
-    writer, slots, essays = _Writer(assignment, pictures), list[Place](), list[Essay]()
+    writer, slots, essays = _Writer(assignment, pictures, with_solutions), list[Place](), list[Essay]()
     for exercise in exercises:
         if clozes := list(exercise.clozes()):
             # Moodle shows this name beside the slot, whose mark the teacher must set.

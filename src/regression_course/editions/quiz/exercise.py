@@ -29,13 +29,14 @@ class Cloze:
     name: str
     text: str
     solution: str
+    note: str  # on how to read Moodle's marks
 
 
 @dataclass(frozen=True)
 class Essay:
     name: str
     text: str
-    solution: str
+    solution: str  # for students, who never get the rubric
     points: float
     for_the_marker: str
 
@@ -166,12 +167,13 @@ class QuizExercise:
         for version in self.versions if self.names else ():
             answers = list(self._asked[version.number].values())
             solution = self._pictures.text("".join(map(_worked, answers)), self.notebook.name)
-            if (scale := weight_of_a_point(answers)) > 1:
-                weights = N_("In the mark that Moodle shows for each box, {scale} is worth 1 point.")
-                solution += _aside(students.gettext(weights, scale=scale))
+            weights = N_("In the mark that Moodle shows for each box, {scale} is worth 1 point.")
+            scale = weight_of_a_point(answers)
+            note = _aside(students.gettext(weights, scale=scale)) if scale > 1 else ""
             title = self.notebook.title
             numbered = students.gettext("{title}, version {number}", title=title, number=version.number)
-            yield Cloze(numbered if version.number else title, "\n".join(self._statement(version)), solution)
+            statement = "\n".join(self._statement(version))
+            yield Cloze(numbered if version.number else title, statement, solution, note)
 
     def _essay_text(self, answer: HandMarked) -> str:
         """Moodle draws each question apart, so where the numbers vary an essay shows none."""
@@ -203,13 +205,13 @@ class QuizExercise:
         rubric = self._markdown(f"**{heading}**\n\n{rubric}", cell) if rubric else ""
         models = {each.number: each.solved.model_answer(cell) for each in self.versions}
         if len(set(models.values())) == 1:
-            solution = self._markdown(models[self.versions[0].number], cell) + rubric
-            return Essay(name, text, solution, cell.points, solution)
+            model = self._markdown(models[self.versions[0].number], cell)
+            return Essay(name, text, model, cell.points, model + rubric)
         each_model = (
             students.gettext("**Version {number}.** {model}", number=number, model=model)
             for number, model in models.items()
         )
-        return Essay(name, text, rubric, cell.points, rubric + self._markdown("\n\n".join(each_model), cell))
+        return Essay(name, text, "", cell.points, rubric + self._markdown("\n\n".join(each_model), cell))
 
     def essays(self) -> Iterator[Essay]:
         for rank, cell in enumerate(self._written(), start=1):
