@@ -33,7 +33,7 @@ def convert(course, text=GUIDES_EXERCISE, name="ex1_loyers"):
     path = course / "source" / "seance6" / f"{name}.ipynb"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.with_suffix(".md").write_text(text, "utf-8")
-    nbformat.write(nbformat.v4.new_notebook(cells=cells), path)
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"jupytext": {}}), path)
     return path
 
 

@@ -8,6 +8,7 @@ import typer
 from regression_language import students
 
 from .common import Assignment, here, say, shown
+from .teaching import warn_of_texts_left_out
 
 
 def quiz(
@@ -34,7 +35,9 @@ def quiz(
     """
     from ..editions.quiz.bank import ESSAYS, write_quiz
 
-    bank = write_quiz(here(), assignment, output, versions, solutions)
+    course = here()
+    warn_of_texts_left_out(course, assignment)
+    bank = write_quiz(course, assignment, output, versions, solutions)
     clozes, essays = sum(slot.versions for slot in bank.slots), sum(not slot.versions for slot in bank.slots)
     say(f"Wrote {shown(output)}, which holds the answers. Cloze questions: {clozes}. Essays: {essays}.")
     say("\nImport it into the question bank as Moodle XML. Add these to a quiz, and set each one's mark:")

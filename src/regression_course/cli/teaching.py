@@ -7,6 +7,7 @@ import typer
 
 from ..disk import files
 from ..editions import scaffold, text_sources
+from ..model.course import Course
 from ..model.errors import CourseError
 from ..model.master import holds_lessons
 from . import jupyter
@@ -15,6 +16,11 @@ from .common import Assignment, here, say, say_students, shown
 Practice = Annotated[
     bool, typer.Option("--practice", help="The practice edition, which holds the solutions.")
 ]
+
+
+def warn_of_texts_left_out(course: Course, assignment: str | None) -> None:
+    for problem in text_sources.not_converted(course, assignment):
+        say(f"Warning: {problem}")
 
 
 def demo(
@@ -121,8 +127,7 @@ def build(
     if practice and personal and not web:
         raise CourseError("--practice and --personal are two editions: build one at a time.")
     course = here()
-    for problem in text_sources.not_converted(course, assignment):
-        say(f"Warning: {problem}")
+    warn_of_texts_left_out(course, assignment)
     names = [assignment] if assignment else course.assignments()
     if not names:
         raise CourseError("source/ holds no assignment. Start one with `regcourse new`.")
@@ -160,6 +165,7 @@ def print_(
     from ..editions.paper import print_sheets
 
     course = here()
+    warn_of_texts_left_out(course, assignment)
     if not holds_lessons(course, assignment):
         paths = print_sheets(course, assignment, solutions, versions)
     elif versions:

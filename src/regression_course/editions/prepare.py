@@ -8,7 +8,7 @@ from nbgrader.utils import compute_checksum
 from ..model.cells import AnswerCell, Cell, HandMarked, Task, TestCell
 from ..model.packages import code_of, imports_ours
 from ..running.syntax import names_bound_in
-from . import audit, guided, result_files, shared_data, source, statement_values
+from . import audit, guided, result_files, shared_data, source, statement_values, text_sources
 from .clearing import Clearing
 from .rehearsal import Rehearsal, Rehearser
 
@@ -56,6 +56,7 @@ def parse(path: Path, stored: nbformat.NotebookNode, clearing: Clearing) -> sour
 
 
 def prepare(path: Path, clearing: Clearing, rehearser: Rehearser) -> tuple[source.Source, Rehearsal]:
+    text_sources.refuse_if_behind(rehearser.course, path)
     read = parse(path, clearing.open(path), clearing)
     audit.check_headings(read)
     notebook = read.notebook

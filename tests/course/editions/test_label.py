@@ -1,4 +1,5 @@
 import itertools
+import os
 import shutil
 
 import nbformat
@@ -7,6 +8,8 @@ from as_text import GUIDES_EXERCISE, convert, edited, labelled
 from nbgrader.nbgraderformat import read as read_with_nbgrader
 from ordinary import USER_GUIDE, cell, new_course, write_source
 from support import ROOT, Copy, contents, copied, regcourse
+
+from regression_course.disk import files
 
 KINDS = ("grade", "solution", "locked", "task")
 
@@ -136,7 +139,7 @@ def test_what_cannot_be_labelled_is_refused_and_nothing_is_written(tmp_path, cha
 def test_a_notebook_whose_text_is_gone_does_not_go_out(sheet, tmp_path):
     course = copied(sheet[0], tmp_path)
     (course / "source" / "seance6" / "ex1_loyers.md").unlink()
-    for command in ("label", "build"):
+    for command in ("label", "build", "print"):
         assert "ex1_loyers.md, which is gone" in regcourse(course, command, "seance6", expect=1).text
 
 
@@ -148,15 +151,41 @@ def test_a_refusal_names_the_line_of_the_text(tmp_path):
     assert len(said.splitlines()) == 1
 
 
-@pytest.mark.thorough
-def test_a_text_that_was_not_converted_again_is_named(sheet, tmp_path):
+@pytest.mark.parametrize(
+    ("change", "is_saved_since"),
+    [(("Calculez", "Donnez"), False), (("Calculez", "Donnez"), True), (('["draw"]', '["screen"]'), False)],
+    ids=["words", "notebook saved since", "tag"],
+)
+def test_no_edition_is_made_from_a_notebook_behind_its_text(sheet, tmp_path, change, is_saved_since):
     course = copied(sheet[0], tmp_path)
     text = course / "source" / "seance6" / "ex1_loyers.md"
     text.write_text(GUIDES_EXERCISE, "utf-8")  # Saved again, with no change.
     regcourse(course, "label", "seance6")
-    text.write_text(edited("Calculez", "Donnez"), "utf-8")
-    assert "ex1_loyers.md has changed" in regcourse(course, "label", "seance6", expect=1).text
-    assert "Warning: ex1_loyers.md has changed" in regcourse(course, "build").text
+    text.write_text(edited(*change), "utf-8")
+    if is_saved_since:
+        os.utime(text, (0, 0))
+    files.write(course / "exams" / "partiel.toml", 'title = "P"\nparts = ["seance6/ex1"]')
+    for command in [
+        *("label seance6", "build", "build --practice", "build --web"),
+        *("print seance6", "quiz seance6 -o quiz.xml", "exam partiel"),
+    ]:
+        assert "ex1_loyers.md has changed" in regcourse(course, *command.split(), expect=1).text, command
+
+
+def test_every_edition_names_a_text_that_has_no_notebook(sheet, tmp_path):
+    course = copied(sheet[0], tmp_path)
+    (course / "source" / "seance6" / "ex2.md").write_text(GUIDES_EXERCISE, "utf-8")
+    for command in ("build", "print seance6", "quiz seance6 -o quiz.xml --versions 0"):
+        assert "Warning: ex2.md has no notebook yet" in regcourse(course, *command.split()).text
+
+
+def test_a_notebook_exported_as_markdown_is_not_behind_it(tmp_path):
+    code = "### BEGIN SOLUTION\nprint(1)\n### END SOLUTION"
+    path = write_source(new_course(tmp_path), "hw", "n", cell("a", code, solution=True))
+    path.with_suffix(".md").write_text(f"```python\n{code}\n```\n\n    1\n")
+    regcourse(tmp_path, "label", "hw")
+    path.with_suffix(".md").write_text(f"```python\n{code}\n```\n\n    2\n")
+    regcourse(tmp_path, "build")
 
 
 @pytest.mark.parametrize(

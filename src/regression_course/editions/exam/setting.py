@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ...model import formats
 from ...model.cells import TestCell
 from ...model.course import Course
+from ...model.errors import CourseError
 from ...model.master import Master
 from ...model.notebook import DataSet, Notebook
 from ...running.syntax import only_displays
@@ -84,9 +85,10 @@ def _on_numbers(
 def _exercise(exam: Exam, entry: ListedExercise, rehearser: Rehearser) -> tuple[ExamExercise, Source]:
     """On the sheet's numbers."""
     course = rehearser.course
-    for problem in text_sources.not_converted(course, entry.assignment):
-        if problem.startswith(f"{entry.path.stem}.md "):
-            raise entry.place.error(problem)
+    try:
+        text_sources.refuse_if_behind(course, entry.path)
+    except CourseError as error:
+        raise entry.place.error(str(error)) from error
     source, solved = prepare(entry.path, Clearing(course), rehearser)
     sheet, writer = Variant(0, solved, solved), CellWriter(course, entry.assignment)
     number, credits = exam.entries.index(entry) + 1, credits_of(source.notebook.cells)

@@ -81,9 +81,9 @@ def _from_the_text(path: Path, clearing: Clearing, is_lesson: bool, built: Noteb
     stored = from_dict(read_source(path))
     stored.setdefault("metadata", {})
     source.refuse_conflicts(path, stored)
-    if text_sources.text_of(path):
-        stored.metadata[text_sources.MADE_FROM_TEXT] = True
     is_exercise, changes = imports_ours(code_of(stored)) and not is_lesson, []
+    if text_sources.note_origin(path, stored):
+        changes.append(f"noted that it is made from {path.stem}.md")
     if is_exercise:
         changes += _tag_the_rule(stored)
         if added := roles.cut_apart(stored, clearing):
@@ -98,6 +98,8 @@ def label(course: Course, assignment: str) -> list[Labelled]:
     with text_sources.watching(course, assignment):
         if problems := text_sources.not_converted(course, assignment):
             raise CourseError("\n".join(problems))
+        for path in course.source_notebooks(assignment):
+            text_sources.refuse_if_behind(course, path)
         return _label(course, assignment)
 
 
