@@ -174,7 +174,3 @@ def check_release(notebook: Notebook) -> None:
                 f"students would see {leak[0]!r}. Check the cell's nbgrader type, tags and BEGIN/END lines."
             )
             raise CellError(notebook.name, cell.id, problem)
-        if isinstance(cell, AnswerCell) and "regression_helpers" in cell.source:
-            raise CellError(
-                notebook.name, cell.id, "a solution must not use regression_helpers, which checks it."
-            )

@@ -42,9 +42,12 @@ class Clearing:
             self._clearers = [solutions, tests, schemes]
         except TraitError as error:
             raise CourseError(f"A setting of nbgrader will not do: {error}") from error
-        self.solution = _region(solutions.begin_solution_delimeter, solutions.end_solution_delimeter)
+        self._text_markers = [
+            (solutions.begin_solution_delimeter, solutions.end_solution_delimeter),
+            (schemes.begin_mark_scheme_delimeter, schemes.end_mark_scheme_delimeter),
+        ]
+        self.solution, self.mark_scheme = (_region(*markers) for markers in self._text_markers)
         self.hidden_tests = _region(tests.begin_test_delimeter, tests.end_test_delimeter)
-        self.mark_scheme = _region(schemes.begin_mark_scheme_delimeter, schemes.end_mark_scheme_delimeter)
         # The teacher's own stubs, if any. Ours name the answers.
         chosen = course.config.ClearSolutions
         self.code_stub: str | None = solutions.code_stub.get("python") if "code_stub" in chosen else None
@@ -88,6 +91,13 @@ class Clearing:
                 "End it with -->, above any code or model answer."
             )
         return comments.removed(cleared.source)  # Only now, since a region's markers may be comments.
+
+    def missing_end(self, text: str) -> str:
+        """The marker that would close a region or a comment which this text leaves open, if any."""
+        for begin, end in self._text_markers:
+            if text.rfind(begin) > text.rfind(end):
+                return str(end)
+        return "-->" if comments.is_left_open(text) else ""
 
     def for_the_marker(self, source: str, is_task: bool) -> str:
         """A model answer, or a task's mark scheme, with any rubric and hints."""

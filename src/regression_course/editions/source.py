@@ -56,6 +56,15 @@ def role_of(stored: NotebookNode) -> type[AnyCell]:
     return cells.Provided if utils.is_locked(stored) else cells.Editable
 
 
+def refuse_helpers(role: type[AnyCell], code: str) -> None:
+    """Before any run, where the import would fail without saying why."""
+    if role in (cells.AnswerCell, cells.CodeAnswer) and "regression_helpers" in code:
+        raise ValueError(
+            "a solution must not use regression_helpers, which checks it and which students lack. "
+            "Import it in the hidden test, and work the answer out here as a student would."
+        )
+
+
 def _complete(cell: AnyCell, clearing: Clearing) -> None:
     """Fill in what is particular to the cell's role."""
     match cell:
@@ -79,6 +88,7 @@ def _read_cell(stored: NotebookNode, name: str, part: Part, clearing: Clearing) 
     if not _ID.fullmatch(name):
         raise ValueError("an id takes letters without accents, digits, - and _.")
     role = role_of(stored)
+    refuse_helpers(role, stored.source)
     kept = stored.metadata.keys() - {"execution", "ExecuteTime"}
     cell = role(
         id=name,

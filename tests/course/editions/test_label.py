@@ -115,6 +115,9 @@ WRITTEN = GUIDES_EXERCISE[GUIDES_EXERCISE.index("### BEGIN SOLUTION\nOui") :]
     [
         ((WRITTEN, "\nOui, il est cher."), "or students would read it"),
         ((WRITTEN, "Oui.\n\n**Barème**\n\n- (1) Le dit."), "no question stands apart"),
+        (("Oui : son", "```python\nx = 1\n```\n\nOui : son"), "starts a cell of its own"),
+        (("cher.\n### END SOLUTION", "cher."), "has no `END SOLUTION`"),
+        (("prevu = a *", "import regression_helpers\nprevu = a *"), "Import it in the hidden test"),
         (("- (0,5) Conclut", "- Conclut"), "its rubric has no points for 'Conclut"),
         (("## a)", "<<<<<<< HEAD\n## a)"), f"ex1_loyers.md, line {PART_A}: it holds a merge conflict"),
         (("- (0,5) Conclut", "- (1) Conclut"), "(interpreter-written has 1.5)"),
@@ -123,6 +126,9 @@ WRITTEN = GUIDES_EXERCISE[GUIDES_EXERCISE.index("### BEGIN SOLUTION\nOui") :]
     ids=[
         "answer taken for text",
         "question inside its answer",
+        "code in a model answer",
+        "model answer with no end",
+        "solution that uses the helpers",
         "rubric",
         "conflict",
         "too many points",
@@ -134,6 +140,22 @@ def test_what_cannot_be_labelled_is_refused_and_nothing_is_written(tmp_path, cha
     before = contents(tmp_path / "source")
     assert words in regcourse(tmp_path, "label", "seance6", expect=1).text
     assert contents(tmp_path / "source") == before
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        ("Oui : son", "Oui.\n\n\nEn effet.\n\n\nSon"),
+        ("\n**Barème**", "### END SOLUTION\n\n\n**Barème**", "cher.\n### END SOLUTION", "cher."),
+        ("Ce logement de", "<!-- Oui\n\n\nOui -->\nCe logement de"),
+    ],
+    ids=["model answer", "above its rubric", "comment"],
+)
+def test_two_blank_lines_do_not_cut_what_is_hidden(sheet, tmp_path, changes):
+    assert labels(labelled(new_course(tmp_path), edited(*changes))) == labels(sheet[1])
+    regcourse(tmp_path, "build")
+    released = (tmp_path / "release" / "seance6" / "ex1_loyers.ipynb").read_text("utf-8")
+    assert not [words for words in ("Oui", "En effet", "Conclut") if words in released]
 
 
 def test_a_notebook_whose_text_is_gone_does_not_go_out(sheet, tmp_path):

@@ -84,6 +84,7 @@ def _from_the_text(path: Path, clearing: Clearing, is_lesson: bool, built: Noteb
     is_exercise, changes = imports_ours(code_of(stored)) and not is_lesson, []
     if text_sources.note_origin(path, stored):
         changes.append(f"noted that it is made from {path.stem}.md")
+    roles.join_cut_answers(stored, clearing)
     if is_exercise:
         changes += _tag_the_rule(stored)
         if added := roles.cut_apart(stored, clearing):

@@ -66,12 +66,33 @@ def _cut_text(text: str, clearing: Clearing) -> list[str]:
     return [piece.strip("\n") for piece in pieces if piece.strip()]
 
 
+def _is_free_text(cell: NotebookNode) -> bool:
+    return cell.cell_type == "markdown" and not has_label(cell)
+
+
+def _goes_on(above: str, below: str, clearing: Clearing) -> bool:
+    is_its_rubric = clearing.solution.search(above) and rubric.RUBRIC.match(below)
+    return bool(clearing.missing_end(above) or is_its_rubric)
+
+
+def join_cut_answers(stored: NotebookNode, clearing: Clearing) -> None:
+    """Jupytext starts a cell at any two blank lines, even in a model answer or a comment."""
+    before, stored.cells = stored.cells, stored.cells[:1]
+    for cell in before[1:]:
+        above = stored.cells[-1]
+        if _is_free_text(above) and _is_free_text(cell) and _goes_on(above.source, cell.source, clearing):
+            above.source += f"\n\n{cell.source}"
+            if "attachments" in cell:
+                above.attachments = above.get("attachments", {}) | cell.attachments
+        else:
+            stored.cells.append(cell)
+
+
 def cut_apart(stored: NotebookNode, clearing: Clearing) -> int:
     """Returns how many cells that adds."""
     before, stored.cells = stored.cells, []
     for cell in before:
-        is_free_text = cell.cell_type == "markdown" and not has_label(cell)
-        pieces = _cut_text(cell.source, clearing) if is_free_text else []
+        pieces = _cut_text(cell.source, clearing) if _is_free_text(cell) else []
         if len(pieces) < 2:
             stored.cells.append(cell)
             continue
@@ -140,8 +161,15 @@ def entries_of(name: str, stored: NotebookNode, clearing: Clearing, labels_all: 
         entry = CellToLabel(
             cell, _role_from_content(cell, clearing, follows_an_answer), part, not has_label(cell)
         )
+        if _is_free_text(cell) and (end := clearing.missing_end(cell.source)):
+            problem = (
+                f"what it hides has no `{end}` before the next code cell or the end. Add one. A ```python "
+                "block starts a cell of its own: inside a model answer, write ```text."
+            )
+            raise entry.refusal(name, problem)
         try:
             entry.role = entry.role if entry.is_new else source.role_of(cell)
+            source.refuse_helpers(entry.role, cell.source)
         except ValueError as error:
             raise entry.refusal(name, str(error)) from error
         entry.part = part = (
