@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from ..disk import files
-from ..model import formats
+from ..model import formats, renaming
 from ..model.cells import TestCell
 from ..model.course import Course, by_number
 from ..model.errors import CourseError
@@ -104,6 +104,16 @@ class _Plan:
     makers: dict[Path, Maker[handout.Checked]]
 
 
+def _refuse_renamed_personal(course: Course, last: Master, pools: HandedOutPools) -> None:
+    """Copies that are out would be marked on other numbers than their own."""
+    for name, old in renaming.as_last_built(last, course.source_notebooks(last.assignment)).items():
+        if name != old.name and old.name in pools.pools:
+            raise CourseError(
+                f"{name} went out as {old.name}, and that name picks each student's personal numbers. "
+                f"Name it {old.name} again or, if nobody has begun, delete personal/{last.assignment}.json."
+            )
+
+
 def _plan(course: Course, assignment: str, personal: bool | None) -> _Plan:
     paths = [path for path in course.source_notebooks(assignment) if course.wants_notebook(path.stem)]
     if not paths:
@@ -119,6 +129,8 @@ def _plan(course: Course, assignment: str, personal: bool | None) -> _Plan:
         built.is_graded = False
         every_lesson = dict.fromkeys(course.source_notebooks(assignment), lessons.checked)
         return _Plan(built, last, extras, False, {**every_lesson})
+    if last and built.pools.pools:
+        _refuse_renamed_personal(course, last, built.pools)
     has_copies = bool(course.students_with_work(assignment))  # Their numbers stay, even if personal/ is lost.
     earlier = {notebook.name: notebook.pool for notebook in last.notebooks} if last and has_copies else {}
     handed_out = {path: built.pools.pools.get(path.stem) or earlier.get(path.stem, []) for path in paths}

@@ -4,7 +4,7 @@ import shutil
 
 import nbformat
 import pytest
-from as_text import GUIDES_EXERCISE, convert, edited, labelled
+from as_text import GUIDES_EXERCISE, convert, edited, labelled, with_few_sets
 from nbgrader.nbgraderformat import read as read_with_nbgrader
 from ordinary import USER_GUIDE, cell, new_course, write_source
 from support import ROOT, Copy, contents, copied, regcourse
@@ -77,6 +77,23 @@ def test_ids_last_through_edits_of_the_text(sheet, tmp_path):
     assert "Le loyer attendu" in copy.cell("predire-text")["source"]
     after = labels(course / "source" / "seance6" / copy.name)
     assert before.items() <= after.items() and after["interpreter-written-2"] == 2
+
+
+def test_ids_last_through_a_renaming(sheet, tmp_path):
+    course, text = copied(sheet[0], tmp_path), edited("b) Interpréter", "b) Conclure")
+    shutil.rmtree(course / "source" / "seance6")
+    assert labels(labelled(course, text, "ex2_loyers")) == labels(sheet[1])
+
+
+def test_a_notebook_whose_name_picks_personal_numbers_keeps_it(sheet, tmp_path):
+    course = copied(sheet[0], tmp_path)
+    with with_few_sets():
+        regcourse(course, "build", "--personal")
+        shutil.rmtree(course / "source" / "seance6")
+        labelled(course, name="ex2_loyers")
+        assert "Name it ex1_loyers again" in regcourse(course, "build", expect=1).text
+        (course / "personal" / "seance6.json").unlink()
+        regcourse(course, "build")
 
 
 def test_labels_that_are_there_stay_and_points_come_from_headings(tmp_path):

@@ -329,6 +329,32 @@ def test_a_link_to_the_notebooks_own_folder_stops_no_build(address):
     assert f'<a href="../files/seance5/{address}">le dossier</a>' in html
 
 
+def test_answers_follow_a_notebook_that_is_renamed(browser, tmp_path):
+    shutil.copy(ROOT / "nbgrader_config.py", tmp_path)
+    (source := tmp_path / "source" / "s").mkdir(parents=True)
+    shutil.copy(source_of("ex4"), source / "ex1.ipynb")
+    regcourse(tmp_path, "build", "--web")
+    with serving(tmp_path) as server:
+        phone = Phone(browser, server, service_workers="block").open("s/ex1").type(x_moy="3")
+        phone.open("s/hand-in").download(tmp_path / "before.zip")
+        # Another exercise comes first, and takes its name.
+        (source / "ex1.ipynb").rename(source / "ex2.ipynb")
+        shutil.copy(source_of("ex2"), source / "ex1.ipynb")
+        regcourse(tmp_path, "build", "--web")
+        (source / "ex2.ipynb").rename(source / "ex3.ipynb")
+        shutil.rmtree(tmp_path / "site")
+        regcourse(tmp_path, "build", "--web")
+        expect(phone.open("s/ex3").answer("x_moy").locator("input")).to_have_value("3", timeout=9000)
+        expect(phone.open("index").page.locator('[href="s/ex3.html"].entry')).to_contain_text("1 réponse")
+        files = phone.open("s/hand-in").download(tmp_path / "after.zip")
+        assert list(files) == ["ex3.ipynb"] and b"x_moy = 3" in files["ex3.ipynb"]
+        other = Phone(browser, server, service_workers="block").open("s/hand-in")
+        other.page.locator("#resume").set_input_files(tmp_path / "before.zip")
+        expect(other.page.locator("#resumed p")).to_be_visible()
+        expect(other.open("s/ex3").answer("x_moy").locator("input")).to_have_value("3")
+    assert not phone.faults + other.faults
+
+
 def test_graded_pages_and_the_scripts_hold_no_answer(published):
     assert_pages_leak_nothing(published / "site", [source_of("ex2"), source_of("ex4")], ["seance5", "perso"])
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from nbformat import NotebookNode, from_dict
 
 from ...disk import files
-from ...model import cells
+from ...model import cells, renaming
 from ...model.cells import LONGEST_JUPYTER_ID, AnyCell
 from ...model.course import Course
 from ...model.errors import CourseError
@@ -106,9 +106,8 @@ def label(course: Course, assignment: str) -> list[Labelled]:
 
 def _label(course: Course, assignment: str) -> list[Labelled]:
     is_lesson, clearing = holds_lessons(course, assignment), Clearing(course)
-    last = Master.last_built(course, assignment)
-    built = {notebook.name: notebook for notebook in last.notebooks} if last else {}
     paths = course.source_notebooks(assignment)
+    built = renaming.as_last_built(Master.last_built(course, assignment), paths)
     notebooks = [_from_the_text(path, clearing, is_lesson, built.get(path.stem)) for path in paths]
     if to_run := [each for each in notebooks if any(map(points.awaits_a_run, each.entries))]:
         with rehearsing(course, assignment) as rehearser:

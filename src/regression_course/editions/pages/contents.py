@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
+from ...model.course import Course
 from ..site.folders import FILES, SiteFolder
 from ..study_order import last_lesson_named
+from . import storage_keys
 from .statement import NUMBERED, notebook_address
 
 
@@ -19,14 +21,12 @@ class ListedPage:
     path: str  # under `FILES`
     title: str
     has_page: bool
-
-    @property
-    def key(self) -> str:
-        return self.path.removesuffix(".ipynb")
+    key: str  # of its answers in a browser
 
     @property
     def address(self) -> str:
-        return f"{quote(self.key)}.html" if self.has_page else notebook_address(self.path)
+        page = quote(self.path.removesuffix(".ipynb"))
+        return f"{page}.html" if self.has_page else notebook_address(self.path)
 
     @property
     def number_and_name(self) -> tuple[str, str]:
@@ -41,15 +41,17 @@ class StudyStep:
     exercises: list[ListedPage] = field(default_factory=list)
 
 
-def entries(site: Path, folder: SiteFolder) -> list[ListedPage]:
-    return [
-        ListedPage(folder, path, title, (site / PurePosixPath(path).with_suffix(".html")).is_file())
-        for path, title in folder.titles.items()
-    ]
+def entries(course: Course, site: Path, folder: SiteFolder) -> list[ListedPage]:
+    keys, listed = storage_keys.of(course, folder), []
+    for path, title in folder.titles.items():
+        page = PurePosixPath(path).with_suffix(".html")
+        key = keys.get(page.stem, path.removesuffix(".ipynb"))
+        listed.append(ListedPage(folder, path, title, (site / page).is_file(), key))
+    return listed
 
 
-def steps(site: Path, folders: Sequence[SiteFolder]) -> list[StudyStep]:
-    everything = [entry for folder in folders for entry in entries(site, folder)]
+def steps(course: Course, site: Path, folders: Sequence[SiteFolder]) -> list[StudyStep]:
+    everything = [entry for folder in folders for entry in entries(course, site, folder)]
     found = {
         site / FILES / entry.path: StudyStep(entry) for entry in everything if entry.folder.holds_lessons
     }

@@ -18,7 +18,7 @@ from .. import guide
 from ..each_notebook import each_notebook
 from ..site.folders import SiteFolder
 from ..site.scripts import SCRIPT
-from . import contents, markup
+from . import contents, markup, storage_keys
 from .font import maths_font
 from .page import Edition, Page, page_of
 from .statement import notebook_address, without_dead_links
@@ -44,9 +44,10 @@ def _html(script: str, root: str, **values: object) -> bytes:
     return markup.render(f"{script}.html", **shared, **values).encode()
 
 
-def _page(folder: SiteFolder, name: str, page: Page) -> bytes:
+def _page(folder: SiteFolder, name: str, key: str, page: Page) -> bytes:
     data = {
-        "key": f"{folder.name}/{name}",
+        "key": key,
+        "path": f"{folder.name}/{name}",
         "isGraded": folder.is_graded,
         "work": msgspec.to_builtins(page.work),
         "tables": msgspec.to_builtins(page.tables),
@@ -74,8 +75,8 @@ def _pages(course: Course, folder: SiteFolder, lessons: tuple[str, ...], unconfi
     return {path.stem: page for path, page in each_notebook(course, makers, unconfined).items() if page}
 
 
-def _write_folder(site: Path, folder: SiteFolder, pages: dict[str, Page]) -> None:
-    content = {f"{name}.html": _page(folder, name, page) for name, page in pages.items()}
+def _write_folder(site: Path, folder: SiteFolder, pages: dict[str, Page], keys: dict[str, str]) -> None:
+    content = {f"{name}.html": _page(folder, name, keys[name], page) for name, page in pages.items()}
     for page in pages.values():
         content |= page.files
     if folder.is_graded:
@@ -83,9 +84,9 @@ def _write_folder(site: Path, folder: SiteFolder, pages: dict[str, Page]) -> Non
     files.replace_folder(site / folder.name, content)
 
 
-def _write_hand_in(site: Path, folder: SiteFolder) -> None:
+def _write_hand_in(course: Course, site: Path, folder: SiteFolder) -> None:
     """A folder that an earlier release published has no pages, and its work is all in notebooks."""
-    record, entries = site / folder.name / WORK, contents.entries(site, folder)
+    record, entries = site / folder.name / WORK, contents.entries(course, site, folder)
     data = {"folder": folder.name, "work": json.loads(record.read_bytes()) if record.is_file() else {}}
     files.write(record.with_name(HAND_IN), _html("hand-in", "../", folder=folder, entries=entries, data=data))
 
@@ -101,9 +102,10 @@ def write_pages(
             pages = _pages(course, folder, lessons, unconfined)
             for page in pages.values():
                 page.blocks = [without_dead_links(block, notebooks) for block in page.blocks]
-            _write_folder(site, folder, pages)
+            storage_keys.update(course, folder)
+            _write_folder(site, folder, pages, storage_keys.of(course, folder))
         if folder.is_graded:
-            _write_hand_in(site, folder)
+            _write_hand_in(course, site, folder)
     assets = {path.name: path.read_bytes() for path in _SOURCES.iterdir()}
     # At the root, from where it may answer for the whole site.
     listed = json.dumps([ASSETS, *(folder.name for folder in folders)])
@@ -114,5 +116,9 @@ def write_pages(
     files.replace_folder(site / ASSETS, assets | {"maths.woff": maths_font()})
     (text,) = guide.files().values()
     files.write(site / "guide.html", _html("guide", "", text=markup.block(text.decode())))
-    graded = [contents.entries(site, folder) for folder in folders if folder.is_graded and folder.titles]
-    files.write(site / "index.html", _html("home", "", steps=contents.steps(site, folders), graded=graded))
+    graded = [
+        contents.entries(course, site, folder) for folder in folders if folder.is_graded and folder.titles
+    ]
+    files.write(
+        site / "index.html", _html("home", "", steps=contents.steps(course, site, folders), graded=graded)
+    )

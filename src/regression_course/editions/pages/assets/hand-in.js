@@ -11,8 +11,8 @@ import { zip } from "./zip.js";
 
 const { folder, work: works } = pageData();
 const exercises = all("[data-key]").map((item) => {
-  const name = item.dataset.key.slice(folder.length + 1);
-  return { key: item.dataset.key, file: `${name}.ipynb`, work: works[name], place: item.lastChild, copies: [] };
+  const file = item.dataset.path.slice(folder.length + 1);
+  return { key: item.dataset.key, file, work: works[file.replace(/\.ipynb$/, "")], place: item.lastChild, copies: [] };
 });
 const line = (state, ...content) => {
   const made = element("div", { className: "verdict" });
@@ -20,7 +20,7 @@ const line = (state, ...content) => {
   return made;
 };
 const when = (date) => new Date(date).toLocaleString(document.documentElement.lang, { dateStyle: "long", timeStyle: "short" });
-const handout = async ({ key }) => (await fetched(`../files/${key.split("/").map(encodeURIComponent).join("/")}.ipynb`)).json();
+const handout = async ({ file }) => (await fetched(`../files/${encodeURIComponent(folder)}/${encodeURIComponent(file)}`)).json();
 let others = [];
 
 function whatIsLacking(work, record) {

@@ -130,7 +130,7 @@ async function askPython(own) {
   let tried;
   const request = () => {
     tried = JSON.stringify([number, own.typed()]);
-    return { notebook: `${page.key}.ipynb`, cells: cellSources(work, read(key())), numbers: isGraded ? 0 : number };
+    return { notebook: `${page.path}.ipynb`, cells: cellSources(work, read(key())), numbers: isGraded ? 0 : number };
   };
   if (own.isTrying) return;
   own.isTrying = true;
@@ -181,7 +181,7 @@ async function identify() {
   if (!identifier) return say(place, "unreadable", gettext("Type your student number or your e-mail address, and nothing else."));
   if (!crypto.subtle) return say(place, "unreadable", gettext("Personal numbers need a site whose address starts with https."));
   try {
-    await moveTo(await personalNumber(identifier, page.key.split("/").pop(), page.versions.length));
+    await moveTo(await personalNumber(identifier, page.path.split("/").pop(), page.versions.length));
   } catch {
     return say(place, "unreadable", NO_NETWORK());
   }
@@ -201,7 +201,7 @@ function start() {
 }
 
 async function keepThisPage() {
-  const files = [...(isGraded ? [`../files/${page.key}.ipynb`] : []), ...(number ? [page.versions[number - 1]] : [])];
+  const files = [...(isGraded ? [`../files/${page.path}.ipynb`] : []), ...(number ? [page.versions[number - 1]] : [])];
   byId("kept").hidden = !(await keepForOffline([...(isGraded ? ["hand-in.html"] : []), "../index.html"], files));
 }
 
