@@ -76,7 +76,7 @@ class Clearing:
             self._locker.preprocess_cell(cell, {}, 0)
 
     def released(self, cell: NotebookNode) -> str:
-        """Raises ValueError if a region or a comment is left open, or a region is in the wrong kind of cell."""
+        """Raises ValueError for what is left open, and for a region in the wrong kind of cell."""
         cleared = copy.copy(cell)
         try:
             for clearer in self._clearers:

@@ -1,6 +1,6 @@
 """The sheet and its answer key, as A4 PDFs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from regression_language import students
@@ -34,8 +34,11 @@ class QuestionWriter:
 
     room = 1  # for working, in units of what a sheet gives
 
-    def __init__(self, version: Variant, writer: CellWriter, is_key: bool) -> None:
+    def __init__(
+        self, version: Variant, sections: Iterable[Section], writer: CellWriter, is_key: bool
+    ) -> None:
         self.version, self.writer, self.is_key = version, writer, is_key
+        self._data = version.data_to_add(sections)
 
     def statement(self, section: Section, cell: AnyCell) -> str:
         return section.text(cell)
@@ -55,6 +58,9 @@ class QuestionWriter:
 
     def _cell(self, section: Section, cell: AnyCell) -> Iterator[str]:
         notebook = self.version.solved.notebook.name
+        place, data = self._data
+        if data and cell.id == place:
+            yield data
         if isinstance(cell, TextCell | Task):
             yield self.writer.text(self.statement(section, cell), notebook, cell)
         if isinstance(cell, Provided) or type(cell) is Editable:
@@ -75,7 +81,7 @@ class QuestionWriter:
 
 def _exercise(version: Variant, key: bool, writer: CellWriter) -> tuple[list[str], float]:
     """The notebook's blocks of Markdown, and their points. Code and screen parts are only named."""
-    blocks, total, questions = [], 0.0, QuestionWriter(version, writer, key)
+    blocks, total, questions = [], 0.0, QuestionWriter(version, version.sections(), writer, key)
     for section in version.sections():
         if section.left_out:
             blocks.append(left_out(section.part.title or students.gettext("A question")))

@@ -10,6 +10,7 @@ from ..model.errors import CellError
 from ..model.notebook import DataSet, Notebook
 from ..running.runner import Run
 from ..running.steps import Step
+from ..running.syntax import names_bound_in
 from ..sandbox.process import StudentProcess
 
 VALUE = re.compile(r"<<(.+?)>>")
@@ -45,6 +46,7 @@ class FillingRun(Run):
     def __init__(self, notebook: Notebook, steps: list[Step], process: StudentProcess, draws: bool) -> None:
         super().__init__(notebook, steps, process, draws)
         self.texts: Texts = {}
+        self.data: dict[str, object] = {}  # as the data cell left them
         self._waiting = {
             place: step.cell for place, step in enumerate(steps) if step.cell and step.cell.template
         }
@@ -59,6 +61,9 @@ class FillingRun(Run):
         self._fill_above(position)
         before = dict(self.namespace) if self._waiting and isinstance(cell, Provided) else None
         super()._courses_cell(position, cell)
+        if isinstance(cell, Provided) and cell.is_data:
+            names = names_bound_in(cell.source)
+            self.data = {name: self.namespace[name] for name in names if name in self.namespace}
         if before is not None:
             changed = (name for name, value in self.namespace.items() if before.get(name, ...) is not value)
             self._provided |= {name: self.namespace[name] for name in changed}

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import cast
@@ -15,7 +15,7 @@ from ..model.cells import SAME_POINTS, AnyCell, Cell, Part, Provided, Task, Test
 from ..model.course import Course
 from ..model.notebook import Notebook
 from ..views.points import points
-from . import pool
+from . import pool, unshown_data
 from .clearing import Clearing
 from .prepare import prepare
 from .rehearsal import Rehearsal, Rehearser, rehearsing
@@ -83,6 +83,15 @@ class Variant:
         marked = self.solved.marked
         names = [name for name in cell.names if name in marked] if isinstance(cell, TestCell) else []
         return [marked[name].question for name in names if marked[name].question.form.on_paper]
+
+    def data_to_add(self, sections: Iterable[Section]) -> tuple[str, str]:
+        """For an edition of these sections: the id of the cell that they go before, and their Markdown."""
+        notebook = self.solved.notebook
+        cells = [cell for section in sections if not section.left_out for cell in section.cells]
+        order = [cell.id for cell in notebook.cells]
+        from_the_data = order[order.index(notebook.data_cell.id) :] if notebook.data_cell else []
+        place = next((cell.id for cell in cells if cell.id in from_the_data), "")
+        return place, unshown_data.as_markdown(self.untouched, cells)
 
     def sections(self, can_ask: Callable[[Question], bool] = lambda question: True) -> Iterator[Section]:
         for part, cells in self.solved.notebook.parts:

@@ -4,10 +4,13 @@ import re
 import unicodedata
 
 import pypdf
-from exams import course_of, pages_of
+from as_text import edited, labelled
+from exams import course_of, numbers_of, pages_of
+from ordinary import new_course
 from PIL import Image
 from support import ROOT, Copy, contents, copied, regcourse, source_of
 
+from regression_course.disk import files
 from regression_course.editions.typesetting import CellWriter
 from regression_course.model.course import Course
 
@@ -133,3 +136,29 @@ def test_a_summary_is_printed_without_pythons_wrapping():
     outputs = [{"output_type": "execute_result", "data": {"text/plain": text}} for text in results]
     (block,) = CellWriter(Course.open(ROOT), "mais").shown(outputs)
     assert r'#printed("  OLS Results\nx1  0.714")' in block
+
+
+def test_data_that_nothing_shows_are_printed_once(tmp_path):
+    text = edited(
+        *(
+            "Un logement de <<surface>> m² se loue <<loyer>> mille francs.",
+            "Il se loue <<loyer>> mille francs.",
+        ),
+        *("Ce logement de <<surface>> m²", "Ce logement, parmi <<len(voisins)>>,"),
+        *("loyer = 124\n", "loyer = 124\nvoisins = np.arange(14) + 100.5\nunused = 77\n"),
+        *('{"a": a,', '{"voisins": np.arange(14) + 100.5, "unused": 77, "a": a,'),
+        *("Oui : son", "La moyenne est <<voisins.mean()>>. Oui : son"),
+        *('tags=["parameters"]', 'tags=["parameters"] jupyter={"source_hidden": true}'),
+    )
+    labelled(new_course(tmp_path), text)
+    files.write(tmp_path / "exams" / "partiel.toml", 'title = "P"\nparts = ["seance6/ex1:a"]')
+    for command in ("print seance6", "exam partiel", "quiz seance6 -o quiz.xml --versions 0", "build --web"):
+        regcourse(tmp_path, *command.split())
+    written = (tmp_path / name for name in ("quiz.xml", "site/seance6/ex1_loyers.html"))
+    shown = [squeezed(re.sub(r"(?s)<pre.*?</pre>|</?code>", "", path.read_text("utf-8"))) for path in written]
+    for sheet in [text_of(tmp_path / "paper" / "seance6.pdf"), *shown]:
+        assert "surface=30" in sheet and "voisins=100,5;101,5;" in sheet and ";113,5" in sheet
+        assert "loyer=124" not in sheet and "unused" not in sheet
+    (drawn,) = numbers_of(tmp_path, "partiel")["seance6/ex1_loyers"]
+    exam = "".join(pages_of(tmp_path / "paper" / "partiel" / "sujets.pdf"))
+    assert f"surface={drawn['surface']}" in exam and "voisins" not in exam

@@ -322,7 +322,7 @@ def test_a_teachers_own_words_and_pictures_arrive_whole(own):
         (8, "3", "Elle est transposée."),
     ]:
         assert cloze.gaps[place].mark(typed)[1] == message
-    assert r"\(\def\f#1{#1} {1:NM:2}\)" in cloze.page.get_text() and "dates = (3, 10)" in cloze.text
+    assert r"\(\def\f#1{#1} {1:NM:2}\)" in cloze.page.get_text() and "dates</code> = 3 ; 10" in cloze.text
     for place, pictures in {
         "questiontext": {b"attached", b"beside"},
         "generalfeedback": {b"solution"},

@@ -1,17 +1,15 @@
 """Which parts of an exercise an exam asks, and whether they stand without the others."""
 
-import ast
 import re
 import string
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from regression_marking.question import inputs_of
-from regression_tutor.variables import needed_names
 
 from ...model.cells import AnswerCell, AnyCell, HandMarked, Provided, Task, TextCell
-from ...running.syntax import names_bound_in, statements
-from ..statement_values import VALUE
+from ...running.syntax import names_bound_in
+from ..unshown_data import names_in_values, names_read, shown_by
 from ..versions import Variant
 from .exam_file import ListedExercise
 
@@ -51,33 +49,17 @@ def _letters(version: Variant) -> dict[int, str]:
     return dict(zip(graded, string.ascii_lowercase, strict=False))
 
 
-def _names_read(code: str) -> set[str]:
-    return needed_names(statements(code))
-
-
-def _in_templates(text: str) -> set[str]:
-    return set().union(*(_names_read(expression.strip()) for expression in VALUE.findall(text)))
-
-
 def _needs(cell: AnyCell, version: Variant) -> Iterator[list[set[str]]]:
     """For each thing that the cell asks, the names that each way to it goes through."""
     if isinstance(cell, AnswerCell):
         forms = version.solved.session.forms
         if any(forms[name].on_paper for name in cell.names if name in forms):
-            yield [_names_read(cell.solution)]
+            yield [names_read(cell.solution)]
     elif isinstance(cell, HandMarked):
-        yield [_in_templates(cell.model)]
+        yield [names_in_values(cell.model)]
     for question in version.questions(cell):
         if question.follows:
             yield [set(inputs_of(rule)) for rule in question.follows]
-
-
-def _shown_by(cell: AnyCell) -> set[str]:
-    """The variables whose values it puts on paper."""
-    if cell.screen_only or not isinstance(cell, Provided | TextCell | Task):
-        return set()
-    calls = (each for each in statements(cell.source) if cell.is_code and isinstance(each, ast.Expr))
-    return _in_templates("".join(cell.template)).union(*(_names_read(ast.unparse(call)) for call in calls))
 
 
 def _lacking(
@@ -97,7 +79,7 @@ def _refuse_if_incomplete(
     left_out = {rank: letter for rank, letter in letters.items() if rank not in kept}
     sections, parts = list(version.sections()), version.solved.notebook.parts
     printed = (cell for rank, each in enumerate(sections) if rank not in left_out for cell in each.cells)
-    on_paper, defined, absent = set[str]().union(*map(_shown_by, printed)), set[str](), dict[str, int]()
+    on_paper, defined, absent = set[str]().union(*map(shown_by, printed)), set[str](), dict[str, int]()
     for rank, cell in ((rank, cell) for rank, (_, cells) in enumerate(parts) for cell in cells):
         is_asked = rank in kept and not cell.screen_only
         for other, why in _lacking(cell, version, absent, left_out) if is_asked else ():
@@ -112,7 +94,9 @@ def _refuse_if_incomplete(
             absent = {name: where for name, where in absent.items() if name not in bound}
             continue
         # Data may be defined at the top, and shown only in the part that first needs them.
-        shown = (_shown_by(cell) & defined) - on_paper if sections[rank].worth else set()
+        shown = (
+            (shown_by(cell) & defined) - on_paper if sections[rank].worth and not cell.screen_only else set()
+        )
         absent |= dict.fromkeys([*bound, *shown], rank)
 
 

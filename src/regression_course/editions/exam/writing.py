@@ -85,7 +85,6 @@ class ExamWriter(QuestionWriter):
     room = 2
 
     def __init__(self, exercise: ExamExercise, version: Variant, is_key: bool, has_reminders: bool) -> None:
-        super().__init__(version, exercise.writer, is_key)
         self._exercise = exercise
         self._has_reminders = exercise.has_data_in_reminders or (has_reminders and not is_key)
         self._sections = {
@@ -93,6 +92,7 @@ class ExamWriter(QuestionWriter):
             for rank, section in enumerate(version.sections())
             if rank in exercise.selection.asked or rank in exercise.selection.shared
         }
+        super().__init__(version, self._sections.values(), exercise.writer, is_key)
         cells = (cell for section in self._sections.values() for cell in section.cells)
         self._questions = [question for cell in cells for question in version.questions(cell)]
         self._points = {item[-1]: worth for item, worth in exercise.points.items()}

@@ -13,7 +13,7 @@ from ...disk import files
 from ...model.cells import AnyCell, HandMarked, Provided, Task, TextCell
 from ...model.errors import CellError
 from ...model.notebook import DataSet, Notebook
-from .. import pool
+from .. import pool, unshown_data
 from ..clearing import Clearing
 from ..guided import INSTRUCTIONS_ID
 from ..picture_store import PictureStore
@@ -99,7 +99,10 @@ class _ContentWriter:
                 problem = f"it fails when it is run for a page: {untouched.error(cell)}"
                 raise CellError(self.statement.name, cell.id, problem)
             is_exercise = self.edition.is_graded or self.edition.is_practice
-            return self.statement.provided(cell, untouched, folds_code=is_exercise)
+            html = self.statement.provided(cell, untouched, folds_code=is_exercise)
+            if is_exercise and cell.is_data:
+                data = unshown_data.as_markdown(untouched, untouched.notebook.cells)
+                return html + self.statement.text(data, cell) if data else html
         return html
 
     def _fields(self, cell: AnyCell) -> str:

@@ -96,6 +96,7 @@ class QuizExercise:
             version.number: {name: asked[name] for name in self.names}
             for version, asked in zip(versions, found, strict=True)
         }
+        self._data_to_add = {each.number: each.data_to_add(self._sections(each)) for each in self.versions}
 
     @property
     def answers(self) -> list[Asked]:
@@ -131,12 +132,13 @@ class QuizExercise:
         """What the cell tells the student."""
         if isinstance(cell, TextCell | Task):
             return self._markdown(section.text(cell), cell)
-        if not isinstance(cell, Provided):
-            return ""
-        run = version.untouched
-        if cell.is_data and not any(map(run.shown, run.notebook.every(Provided))):
-            return f"<pre>{markup.plain(cell.source)}</pre>"  # Nothing else shows the data.
-        return "".join(self._pictures.shown(run.shown(cell), self.notebook.name))
+        outputs = version.untouched.shown(cell) if isinstance(cell, Provided) else []
+        return "".join(self._pictures.shown(outputs, self.notebook.name))
+
+    def _data(self, version: Variant, cell: AnyCell) -> str:
+        """Those that go before this cell, since nothing else shows them."""
+        place, data = self._data_to_add[version.number]
+        return markup.block(data) if data and cell.id == place else ""
 
     def _statement(self, version: Variant) -> Iterator[str]:
         asked = self._asked[version.number]
@@ -146,7 +148,7 @@ class QuizExercise:
                 yield _not_here(section.part.title or students.gettext("One question"))
                 continue
             for cell in section.cells:
-                yield self._given(version, section, cell)
+                yield self._data(version, cell) + self._given(version, section, cell)
                 if isinstance(cell, WrittenAnswer | Task):
                     later = N_("To write further on, in a question of its own ({points}).")
                     yield _aside(students.gettext(later, points=points(cell.points)))
@@ -182,6 +184,8 @@ class QuizExercise:
         changing = statement_values.changing_paragraphs([each.solved for each in self.versions])
         for earlier in (each for each in self._sections(version) if not each.left_out):
             for cell in earlier.cells:
+                if fixed:
+                    own.append(self._data(version, cell))
                 if fixed or not isinstance(cell, Provided):
                     shown = replace(cell, released=statement_values.for_everyone(cell, changing))
                     own.append(self._given(version, earlier, shown))
