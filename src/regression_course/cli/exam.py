@@ -29,12 +29,12 @@ def exam(
     Example: regcourse exam partiel --roster classe.csv --versions 4
     """
     from ..collect.enrolment import class_list
-    from ..editions.exam import documents, exam_file, recording, setting
+    from ..editions.exam import composing, documents, exam_file, recording
     from ..publish.marks_sheet import write_marks_sheet
 
     course = here()
     wanted, listed = exam_file.read(course, name), class_list(course, roster, identities(identify))
-    result = setting.set_exam(course, wanted, versions)
+    result = composing.compose(course, wanted, versions)
     master, pdfs = recording.master_of(course, result), documents.documents(result)
     recording.record(course, master, result.numbers, listed.changed, list(listed.rows))
     for exercise, notebook in zip(result.exercises, master.notebooks, strict=True):

@@ -10,7 +10,7 @@ from ...model.cores import worker_count
 from ...views.points import points
 from ...views.progress import track
 from ..typesetting import back_to_back, block, call, joined, pdf, sheet
-from .setting import SetExam
+from .composing import ComposedExam
 from .writing import ExamExercise
 
 SUBJECTS, KEY = "sujets.pdf", "corrige.pdf"
@@ -21,38 +21,38 @@ _OUT_OF_PLACE = re.compile(
 )
 
 
-def _version(setting: SetExam, number: int, is_key: bool) -> Iterator[list[str]]:
+def _version(composed: ComposedExam, number: int, is_key: bool) -> Iterator[list[str]]:
     """The blocks of each exercise."""
-    for exercise in setting.exercises:
-        yield exercise.blocks(number, is_key, setting.exam.has_reminders)
+    for exercise in composed.exercises:
+        yield exercise.blocks(number, is_key, composed.exam.has_reminders)
 
 
-def _total(setting: SetExam) -> float:
-    return round(sum(exercise.worth() for exercise in setting.exercises), 6)
+def _total(composed: ComposedExam) -> float:
+    return round(sum(exercise.worth() for exercise in composed.exercises), 6)
 
 
-def _subject(setting: SetExam, number: int) -> list[str]:
-    blocks = [each for own in _version(setting, number, False) for each in own]
+def _subject(composed: ComposedExam, number: int) -> list[str]:
+    blocks = [each for own in _version(composed, number, False) for each in own]
     return sheet(
-        setting.exam.title,
+        composed.exam.title,
         blocks,
         named=True,
-        header=setting.exam.header,
-        version=students.gettext("version {number}", number=number) if setting.numbers.versions > 1 else "",
-        aside=students.gettext("Marked out of {points}", points=points(_total(setting))),
+        header=composed.exam.header,
+        version=students.gettext("version {number}", number=number) if composed.numbers.versions > 1 else "",
+        aside=students.gettext("Marked out of {points}", points=points(_total(composed))),
     )
 
 
-def _key(setting: SetExam, number: int) -> list[str]:
+def _key(composed: ComposedExam, number: int) -> list[str]:
     advice = staff.gettext(
         "✗ marks a known slip. A mistake costs once: a later answer that follows from it earns its points."
     )
-    blocks = [each for own in _version(setting, number, True) for each in own]
-    credits = dict.fromkeys(credit for exercise in setting.exercises for credit in exercise.credits)
+    blocks = [each for own in _version(composed, number, True) for each in own]
+    credits = dict.fromkeys(credit for exercise in composed.exercises for credit in exercise.credits)
     return sheet(
-        staff.gettext("{title} · answer key", title=setting.exam.title),
+        staff.gettext("{title} · answer key", title=composed.exam.title),
         [block("#set text(9pt)"), call("omitted", advice), *blocks, *credits],
-        version=staff.gettext("version {number}", number=number) if setting.numbers.versions > 1 else "",
+        version=staff.gettext("version {number}", number=number) if composed.numbers.versions > 1 else "",
     )
 
 
@@ -72,17 +72,17 @@ def _check(exercise: ExamExercise, blocks: list[str]) -> Iterator[str]:
         yield f"Exercise {exercise.number} ({exercise.entry.address}) says “{said}”. {advice}"
 
 
-def documents(setting: SetExam) -> dict[str, bytes]:
-    """By file name. Adds to the setting's notes."""
-    for exercise, blocks in zip(setting.exercises, _version(setting, 1, False), strict=True):
-        setting.notes += _check(exercise, blocks)
-    title, writers = setting.exam.title, [exercise.writer for exercise in setting.exercises]
-    numbers = range(1, setting.numbers.versions + 1)
+def documents(composed: ComposedExam) -> dict[str, bytes]:
+    """By file name. Adds to the exam's notes."""
+    for exercise, blocks in zip(composed.exercises, _version(composed, 1, False), strict=True):
+        composed.notes += _check(exercise, blocks)
+    title, writers = composed.exam.title, [exercise.writer for exercise in composed.exercises]
+    numbers = range(1, composed.numbers.versions + 1)
     batches: dict[str, list[Future[bytes]]] = {SUBJECTS: [], KEY: []}
     # pandoc and Typst work outside Python, while the next batch is written.
     with ThreadPoolExecutor(min(worker_count(), MOST_AT_ONCE)) as beside:
         for start in track(range(0, len(numbers), BATCH), "Typesetting"):
             for file, write in ((SUBJECTS, _subject), (KEY, _key)):
-                blocks = back_to_back(write(setting, number) for number in numbers[start : start + BATCH])
+                blocks = back_to_back(write(composed, number) for number in numbers[start : start + BATCH])
                 batches[file].append(beside.submit(pdf, title, blocks, writers, tagged=False))
         return {file: joined(title, (each.result() for each in own)) for file, own in batches.items()}

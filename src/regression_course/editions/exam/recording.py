@@ -19,7 +19,7 @@ from ...store.students import people
 from ...store.students.people import Person
 from ..issued import ExamNumbers
 from ..prepare import stamp
-from .setting import SetExam
+from .composing import ComposedExam
 from .writing import ExamExercise
 
 MARK = "mark"  # The id of an exercise's one cell.
@@ -48,16 +48,16 @@ def _asked(master: Master) -> list[str]:
     return [f"{each.cells[0].source} (out of {each.points:g})" for each in master.notebooks]
 
 
-def master_of(course: Course, setting: SetExam) -> Master:
+def master_of(course: Course, composed: ComposedExam) -> Master:
     """Refuses one under which a mark would count for other questions or points than it was given for."""
-    name = setting.exam.name
-    master = Master(name, list(map(_notebook, setting.exercises)), False, "", is_exam=True)
+    name = composed.exam.name
+    master = Master(name, list(map(_notebook, composed.exercises)), False, "", is_exam=True)
     last = Master.last_built(course, name)
     if course.students_with_work(name) or (last and not last.is_exam):
         raise CourseError(f"Rename exams/{name}.toml: an assignment of this course has had that name.")
     before = standings(course, last) if last and _asked(last) != _asked(master) else []
     if last and any(each.current_copies or each.cancelled for each in before):
-        raise setting.exam.entries[0].place.error(
+        raise composed.exam.entries[0].place.error(
             f"{name} has marks, given for {' and '.join(_asked(last))}. Put those parts and that total back, "
             f"or set another exam. `regcourse cancel {name}` takes an exercise out, "
             "and c.Term.weights gives the exam its weight."

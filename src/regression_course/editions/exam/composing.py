@@ -30,7 +30,7 @@ from .writing import ExamExercise
 
 
 @dataclass
-class SetExam:
+class ComposedExam:
     exam: Exam
     numbers: ExamNumbers
     exercises: list[ExamExercise] = field(default_factory=list)
@@ -101,7 +101,7 @@ def _exercise(exam: Exam, entry: ListedExercise, rehearser: Rehearser) -> tuple[
     return exercise, source
 
 
-def _draw(result: SetExam, exercise: ExamExercise, source: Source, rehearser: Rehearser) -> None:
+def _draw(result: ComposedExam, exercise: ExamExercise, source: Source, rehearser: Rehearser) -> None:
     numbers, entry, (sheet,) = result.numbers, exercise.entry, exercise.versions
     asked = _as_far_as_asked(source.notebook, exercise.selection)
     drawing = NumberDrawing(source, rehearser, result.exam.name, asked)
@@ -119,7 +119,7 @@ def _draw(result: SetExam, exercise: ExamExercise, source: Source, rehearser: Re
     result.notes += [f"Exercise {exercise.number} ({entry.address}) {remark}" for remark in remarks]
 
 
-def _scale(result: SetExam) -> None:
+def _scale(result: ComposedExam) -> None:
     own = {(each.number, *item): worth for each in result.exercises for item, worth in each.own_points()}
     try:
         scaled = scaling.scaled(own, result.exam.total)
@@ -129,12 +129,12 @@ def _scale(result: SetExam) -> None:
         exercise.points = {item[1:]: worth for item, worth in scaled.items() if item[0] == exercise.number}
 
 
-def set_exam(course: Course, exam: Exam, versions: int | None) -> SetExam:
+def compose(course: Course, exam: Exam, versions: int | None) -> ComposedExam:
     """Writes nothing. With `versions` None, there are as many as last time."""
     path = ExamNumbers.path(course, exam.name)
     numbers = formats.read(path, ExamNumbers) if path.is_file() else ExamNumbers(1, {})
     numbers.versions = versions or numbers.versions
-    result = SetExam(exam, numbers)
+    result = ComposedExam(exam, numbers)
     if not path.is_file() and Master.last_built(course, exam.name):
         result.notes.append(
             f"personal/exams/{path.name} was gone, so the numbers are drawn again: "
