@@ -7,7 +7,7 @@ from regression_language import students
 from regression_marking.question import Question
 
 from ..disk import files
-from ..model.cells import AnyCell, Provided, TestCell, TextCell
+from ..model.cells import AnyCell, Provided, TestCell, TextCell, is_folded
 from ..model.course import Course
 from ..views.progress import track
 from .clearing import Clearing
@@ -34,7 +34,7 @@ def _questions(lesson: Lesson, cell: AnyCell) -> list[Question]:
 
 def _example(lesson: Lesson, cell: Provided, writer: CellWriter) -> Iterator[str]:
     """The code, unless it is collapsed, then what it prints and shows."""
-    if not cell.metadata.get("jupyter", {}).get("source_hidden"):
+    if not is_folded(cell.metadata):
         yield f"````python\n{cell.source}\n````"
     yield from writer.shown(lesson.untouched.shown(cell))
 

@@ -25,6 +25,7 @@ from ..model.cells import (
     TestCell,
     TextCell,
     WrittenAnswer,
+    is_folded,
 )
 from ..model.errors import CellError
 from ..model.notebook import PYTHON_KERNEL, Notebook, folded
@@ -60,7 +61,7 @@ def _guided_cell(cell: AnyCell, clearing: Clearing) -> AnyCell:
     match cell:
         case Provided():
             cell.is_data = "parameters" in cell.metadata.get("tags", [])
-            if cell.metadata.get("jupyter", {}).get("source_hidden"):
+            if is_folded(cell.metadata):
                 cell.released = folded(cell.source)
         case WrittenAnswer():
             around, regions = clearing.solution.subn("", cell.source)

@@ -12,7 +12,7 @@ from regression_tutor.names import CHECKS
 
 from ..disk import files
 from ..disk.files import NotebookJson
-from ..model.cells import CellType, Editable, HandMarked, Provided, TestCell, TextCell
+from ..model.cells import FOLDED, CellType, Editable, HandMarked, Provided, TestCell, TextCell
 from ..model.extras import Extras
 from ..model.notebook import DataSet, Notebook
 from . import slides
@@ -54,7 +54,7 @@ def _starting(text: str, notebook: str) -> str:
 
 
 def _plain(name: str, cell_type: CellType, source: str, hidden: bool = False) -> NotebookJson:
-    metadata = {"jupyter": {"source_hidden": True}} if hidden else {}
+    metadata = FOLDED if hidden else {}
     cell = Editable(id=name, cell_type=cell_type, source=source, released=source, metadata=metadata | _KEPT)
     return cell.as_json(source)
 

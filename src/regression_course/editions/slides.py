@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from ..disk.files import NotebookJson
-from ..model.cells import LONGEST_JUPYTER_ID
+from ..model.cells import LONGEST_JUPYTER_ID, is_folded
 
 LINE_LENGTH, SLIDE_HEIGHT, PICTURE_HEIGHT = 70, 22, 13  # in letters, then in lines
 _HEADING_OR_CODE = re.compile(r"^```.*?^```|^(#{1,3} )", re.MULTILINE | re.DOTALL)
@@ -36,9 +36,9 @@ def one_for_each_heading(cells: list[NotebookJson], skipped: set[str]) -> list[N
     marked, filled = [], 0.0
     for whole in cells:
         for cell in _cut_at_headings(whole) if whole["cell_type"] == "markdown" else [whole]:
-            is_folded = cell["metadata"].get("jupyter", {}).get("source_hidden")
-            height, kind = _height(cell, shows_source=not is_folded), "-"
-            if whole["id"] in skipped or (is_folded and not cell.get("outputs")):
+            folded = is_folded(cell["metadata"])
+            height, kind = _height(cell, shows_source=not folded), "-"
+            if whole["id"] in skipped or (folded and not cell.get("outputs")):
                 kind, height = "skip", 0
             elif cell["cell_type"] == "markdown" and re.match(r"#{1,3} ", cell["source"]):
                 kind, filled = "slide", 1
@@ -46,7 +46,7 @@ def one_for_each_heading(cells: list[NotebookJson], skipped: set[str]) -> list[N
                 kind, filled = "subslide", 0
             filled += height
             marks: NotebookJson = {"slideshow": {"slide_type": kind}}
-            if is_folded:
+            if folded:
                 marks["transient"] = {"remove_source": True}  # nbconvert then shows its figure alone.
             marked.append(cell | {"metadata": cell["metadata"] | marks})
     return marked

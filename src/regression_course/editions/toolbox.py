@@ -19,7 +19,7 @@ from regression_tutor.personal import DATA_FOLDER
 
 from ..disk import files
 from ..disk.files import MEGABYTE, NotebookJson
-from ..model.cells import Editable
+from ..model.cells import FOLDED, Editable, is_folded
 from ..model.packages import FOR_PRACTICE
 from . import libraries, links, toolbox_start
 from .trimming import trimmed
@@ -47,8 +47,8 @@ def _course_tools(packed_tools):
     runpy.run_path(os.path.join(folder, "start.py"), run_name="toolbox")
 _course_tools("{packed}")'''
 # VS Code takes no folding from a file: it keeps its own record of what its user folded.
-_FOLDED: NotebookJson = {
-    "jupyter": {"source_hidden": True},  # JupyterLab
+_FOLDED_EVERYWHERE: NotebookJson = {
+    **FOLDED,  # JupyterLab
     "cellView": "form",  # Colab, which then shows the title alone
     "_kg_hide-input": True,  # Kaggle
 }
@@ -129,13 +129,13 @@ def _with_toolbox(notebook: NotebookJson, carried: Mapping[str, bytes]) -> bytes
         libraries=", ".join(_libraries(carried, list(_code(notebook).values()))),
         packed=_packed(carried),
     )
-    toolbox = Editable(id=CELL_ID, source=source, released=source, metadata=_FOLDED | _APART)
+    toolbox = Editable(id=CELL_ID, source=source, released=source, metadata=_FOLDED_EVERYWHERE | _APART)
     cells = [{**cell, "source": "".join(cell["source"])} for cell in notebook["cells"]]
     for cell in cells:
         if cell["cell_type"] == "markdown":
             _spell_out_links(cell)
-        elif cell.get("metadata", {}).get("jupyter", {}).get("source_hidden"):
-            cell["metadata"] = _FOLDED | cell["metadata"]
+        elif is_folded(cell.get("metadata", {})):
+            cell["metadata"] = _FOLDED_EVERYWHERE | cell["metadata"]
     cells.insert(min(_code(notebook)), toolbox.as_json(source))
     return files.notebook_json(cells, notebook["metadata"])
 

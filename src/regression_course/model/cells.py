@@ -12,8 +12,13 @@ CellType = Literal["code", "markdown", "raw"]
 LONGEST_JUPYTER_ID = 64
 SAME_POINTS = 1e-9  # Points are sums of binary floats.
 NUMBER, UNIT_OF_POINTS = r"\d+(?:[.,]\d+)?", r"(?:point|pt|mark)s?\.?"
+FOLDED: NotebookJson = {"jupyter": {"source_hidden": True}}  # the metadata of a folded cell
 # As teachers write them, in French or in English: (7 points), [2,5 pts], (1 mark).
 _HEADING_POINTS = re.compile(rf"\s*[(\[]\s*({NUMBER})\s*{UNIT_OF_POINTS}\s*[)\]]\s*$", re.IGNORECASE)
+
+
+def is_folded(metadata: NotebookJson) -> bool:
+    return bool(metadata.get("jupyter", {}).get("source_hidden"))
 
 
 class Part(msgspec.Struct, frozen=True):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from regression_language import students
 
 from ..disk.files import NotebookJson
-from .cells import AnswerCell, AnyCell, Cell, Identity, Part, Provided
+from .cells import FOLDED, AnswerCell, AnyCell, Cell, Identity, Part, Provided
 
 IDENTIFIER = "identifiant"  # As in the tutor, which is too slow to import here.
 
@@ -50,8 +50,7 @@ def _cut(cell: AnyCell, changing: list[str], data: str) -> list[AnyCell]:
     for rank, (template, filled) in enumerate(zip(cell.template, cell.filled, strict=True)):
         if (key := cell.paragraph_id(rank)) in changing:
             source, released = f"tutor.show({template!r})", folded(f'tutor.show({data}["{key}"])')
-            hidden = {"jupyter": {"source_hidden": True}}
-            pieces.append(Provided(id=key, source=source, released=released, metadata=hidden, part=cell.part))
+            pieces.append(Provided(id=key, source=source, released=released, metadata=FOLDED, part=cell.part))
         elif pieces and not pieces[-1].is_code:
             pieces[-1].released += filled
         else:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ...disk import files
-from ...model.cells import AnyCell, HandMarked, Provided, Task, TextCell
+from ...model.cells import AnyCell, HandMarked, Provided, Task, TextCell, is_folded
 from ...model.errors import CellError
 from ...model.notebook import DataSet, Notebook
 from .. import pool, unshown_data
@@ -23,7 +23,7 @@ from ..source import Source
 from . import markup
 from .answers import PageAnswer, WorkCell, on_screen, work_in
 from .figures import drawing_for_pages
-from .statement import NAME_LENGTH, StatementWriter, draws_answers, is_folded
+from .statement import NAME_LENGTH, StatementWriter, draws_answers
 from .tables import Table, tables
 
 NEW_NUMBERS = 6  # The first sets of the practice notebook's, which has many more. Each takes its tables.
@@ -70,7 +70,7 @@ def _is_worked_by_hand(notebook: Notebook) -> bool:
 def _data_digest(notebook: Notebook) -> str:
     """Of the code that gives the numbers, whatever its comments and spacing."""
     cells = [cell for cell in notebook.every(Provided) if cell.is_data]
-    cells = cells or [cell for cell in notebook.every(Provided) if not is_folded(cell)]
+    cells = cells or [cell for cell in notebook.every(Provided) if not is_folded(cell.metadata)]
     sources = [cell.source for cell in cells]
     with contextlib.suppress(SyntaxError):  # It may be IPython's.
         sources = [ast.unparse(ast.parse(source)) for source in sources]

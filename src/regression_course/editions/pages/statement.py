@@ -14,7 +14,7 @@ from regression_language import students
 
 from ...disk import files
 from ...disk.files import NotebookJson
-from ...model.cells import AnyCell, Provided
+from ...model.cells import AnyCell, Provided, is_folded
 from .. import pictures
 from ..picture_store import PictureStore
 from ..rehearsal import Rehearsal
@@ -41,10 +41,6 @@ def without_dead_links(html: str, notebooks: Collection[str]) -> str:
 
 def draws_answers(cell: AnyCell) -> bool:
     return isinstance(cell, Provided) and "tutor.answer" in cell.source
-
-
-def is_folded(cell: AnyCell) -> bool:
-    return bool(cell.metadata.get("jupyter", {}).get("source_hidden"))
 
 
 class StatementWriter:
@@ -111,7 +107,9 @@ class StatementWriter:
                 "page. You can answer without it."
             )
             return f'<p class="note">{words}</p>'
-        code = "" if is_folded(cell) else f'<pre class="code"><code>{markup.code(cell.source)}</code></pre>'
+        code = ""
+        if not is_folded(cell.metadata):
+            code = f'<pre class="code"><code>{markup.code(cell.source)}</code></pre>'
         if code and folds_code:
             summary = students.gettext("See the Python code")
             code = f'<details class="aside"><summary>{summary}</summary>{code}</details>'
