@@ -28,6 +28,11 @@ class Master(formats.Versioned):
     def points(self) -> float:
         return sum(notebook.points for notebook in self.notebooks)
 
+    @property
+    def personal_pools(self) -> dict[str, list[DataSet]]:
+        """By notebook, the data sets that students get. Empty if they all get the sheet's."""
+        return {notebook.name: notebook.pool for notebook in self.notebooks if self.personal}
+
     @staticmethod
     def path(course: Course, assignment: str) -> Path:
         return course.root / ".regcourse" / f"{assignment}.json"

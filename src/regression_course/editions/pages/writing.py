@@ -65,7 +65,7 @@ def _practice_page(*arguments: Any) -> Page | None:
 def _pages(course: Course, folder: SiteFolder, lessons: tuple[str, ...], unconfined: bool) -> dict[str, Page]:
     edition = Edition(folder.name, lessons, folder.is_graded, folder.is_practice)
     master = Master.last_built(course, folder.assignment) if folder.is_graded else None
-    pools = {each.name: each.pool for each in master.notebooks} if master and master.personal else {}
+    pools = master.personal_pools if master else {}
     maker = _practice_page if folder.is_practice else page_of
     makers = {
         path: functools.partial(maker, edition, pools.get(path.stem, []))

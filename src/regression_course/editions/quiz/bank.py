@@ -108,7 +108,7 @@ def _check_destination(course: Course, path: Path) -> None:
 def _as_handed_out(course: Course, assignment: str, exercises: list[QuizExercise]) -> Iterator[str]:
     """The quiz's correction would give their answers away."""
     master = Master.last_built(course, assignment)
-    pools = {each.name: each.pool for each in master.notebooks} if master and master.personal else {}
+    pools = master.personal_pools if master else {}
     for exercise in [] if holds_lessons(course, assignment) else exercises:
         notebook = exercise.notebook
         personal = [notebook.with_data(data).data_cell for data in pools.get(notebook.name, [])[1:]]
