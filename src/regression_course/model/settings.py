@@ -63,9 +63,10 @@ def section(config: Config, name: str, kind: type[Section]) -> Section:
     try:
         return msgspec.convert(dict(config[name]), kind, strict=False)
     except msgspec.ValidationError as error:
+        guide = "languages" if kind is LanguageSettings else "term"
         raise CourseError(
             f"c.{name} in {CONFIG_FILE}: {error}. It takes {', '.join(kind.__struct_fields__)}: "
-            "see docs/term.md."
+            f"see docs/{guide}.md."
         ) from error
 
 

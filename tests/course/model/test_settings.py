@@ -244,3 +244,8 @@ def test_nbgraders_time_limit_comes_before_ours(tmp_path):
         new_course(tmp_path, "c.Grading.cell_seconds = 15", "c.ExecutePreprocessor.timeout = 300")
     )
     assert course.limits.cell_seconds == 300 < course.limits.notebook_seconds
+
+
+def test_an_unknown_language_points_to_the_guide_that_adds_one(tmp_path):
+    said = regcourse(new_course(tmp_path, 'c.Language.students = "de"'), "build", expect=1).text
+    assert "'de' is none of en, fr" in said and "docs/languages.md" in said
