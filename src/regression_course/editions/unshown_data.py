@@ -7,7 +7,8 @@ from types import ModuleType
 
 import numpy as np
 
-from regression_tutor.text import french, row_separator
+from regression_language import phrases
+from regression_tutor.text import french
 from regression_tutor.variables import defined_names, needed_names
 
 from ..model.cells import AnyCell, HandMarked, Provided, Task, TextCell
@@ -90,7 +91,7 @@ def _can_be_read(value: object, text: str) -> bool:
 
 def _written(name: str, value: object) -> str:
     if rows := _rows(value):
-        return f"`{name}` = " + "  \n".join(row_separator().join(row) for row in rows)
+        return f"`{name}` = " + "  \n".join(phrases.worded(phrases.COMMA).join(row) for row in rows)
     return f"`{name}` =\n\n```\n{value.to_string() if hasattr(value, 'to_string') else value}\n```"
 
 
