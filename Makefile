@@ -79,7 +79,7 @@ $(INSTALLED): pyproject.toml requirements.txt
 # The version is the one that jupyterlite-pyodide-kernel expects.
 $(PYODIDE)/installed: tests/fixtures/pyodide-wheels.txt $(INSTALLED)
 	rm -rf $(PYODIDE)
-	npm install --silent --no-audit --no-fund --no-save --ignore-scripts --prefix $(PYODIDE) pyodide@314.0.8 axe-core@4.10.3
+	npm install --loglevel=error --no-audit --no-fund --no-save --ignore-scripts --prefix $(PYODIDE) pyodide@314.0.8 axe-core@4.10.3
 	$(BIN)/python -m pip download --quiet --disable-pip-version-check --no-deps --only-binary :all: \
 		--python-version 3.14 --platform pyemscripten_2026_0_wasm32 --dest $(PYODIDE) -r $<
 	touch $@
