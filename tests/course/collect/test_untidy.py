@@ -43,6 +43,7 @@ def test_a_worksheet_is_neither_overwritten_nor_adopted_by_serving_as_a_class_li
 
 def test_a_duplicate_and_a_packed_backup_of_a_source_stay_in(course):
     path = source_of("ex4", course)
+    Copy(path).add("donnees", "Voir `stays.csv.gz` et `old.json.gz`.", "markdown").save(path)
     path.with_stem(f"{path.stem}-Copy1").write_bytes(path.read_bytes())
     path.with_name("old.json.gz").write_bytes(gzip.compress(path.read_bytes()))
     path.with_name("stays.csv.gz").write_bytes(gzip.compress(b"age,days\n40,6\n"))
