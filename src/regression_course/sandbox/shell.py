@@ -30,6 +30,7 @@ from regression_language import phrases, students
 from regression_marking import cells
 from regression_tutor import session
 from regression_tutor.reader import commas
+from regression_tutor.typed import AnswerLines
 from regression_tutor.values import NO_KEYBOARD, Refused, call_quietly, decode, encode, explain
 
 from ..model.notices import Notice, notice
@@ -241,7 +242,14 @@ def _run_test(shell: StudentShell, source: str, room: int) -> Reply:
     return reply
 
 
+def stop_reading_answers(shell: StudentShell) -> None:
+    """Undoes what `expect` did to the shell."""
+    for hooks in (shell.input_transformers_cleanup, shell.ast_transformers):
+        hooks[:] = [hook for hook in hooks if not isinstance(hook, AnswerLines)]
+
+
 def reset(shell: StudentShell) -> None:
+    stop_reading_answers(shell)
     shell.user_ns.clear()
     shell.init_user_ns()  # type: ignore[no-untyped-call]
     session.current().forms = {}

@@ -20,7 +20,7 @@ from regression_tutor import session
 
 from . import warmup
 from .channel import Channel
-from .shell import StudentShell, make_shell, run_cell, serve
+from .shell import StudentShell, make_shell, run_cell, serve, stop_reading_answers
 
 FAILED = 70  # An exit code. On Windows, 1 is what a kill from outside leaves.
 
@@ -41,11 +41,10 @@ class TemplateSettings(TypedDict):
 def _run_and_forget(shell: StudentShell, sources: list[str]) -> None:
     """Libraries keep their modules and caches, and the shell keeps nothing."""
     gc.disable()
-    cleanup, transformers = list(shell.input_transformers_cleanup), list(shell.ast_transformers)
     with session.using(session.Session(shows=False)):
         for source in sources:
             run_cell(shell, source, 0)
-    shell.input_transformers_cleanup[:], shell.ast_transformers[:] = cleanup, transformers
+    stop_reading_answers(shell)
     gc.freeze()  # The reset collects, and would look at every library's objects.
     shell.reset(new_session=False)  # type: ignore[no-untyped-call]
     gc.freeze()  # Collections in a child would copy every page that they look at.
