@@ -57,17 +57,14 @@ _APART: NotebookJson = {"editable": False, "deletable": False, "slideshow": {"sl
 
 def _packed(carried: Mapping[str, bytes]) -> str:
     """An undated zip, compressed as a whole: the same files give the same text, and a short one."""
-
-    def zipped(content: Mapping[str, bytes]) -> bytes:
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as archive:
-            for name in sorted(content):
-                archive.writestr(zipfile.ZipInfo(name), content[name])
-        return buffer.getvalue()
-
     content = {**carried, "start.py": Path(toolbox_start.__file__).read_bytes()}
-    content[toolbox_start.DIGEST] = hashlib.sha256(zipped(content)).hexdigest().encode()
-    return base64.urlsafe_b64encode(zlib.compress(zipped(content), 9)).decode()
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name in sorted(content):
+            archive.writestr(zipfile.ZipInfo(name), content[name])
+        digest = hashlib.sha256(buffer.getvalue()).hexdigest()
+        archive.writestr(zipfile.ZipInfo(toolbox_start.DIGEST), digest)
+    return base64.urlsafe_b64encode(zlib.compress(buffer.getvalue(), 9)).decode()
 
 
 def _teachers_files(extras: Mapping[str, bytes], code: str) -> dict[str, bytes]:

@@ -1,6 +1,7 @@
 """Our packages without what no student reads. Every notebook carries them, often over paid data."""
 
 import ast
+import contextlib
 import functools
 import io
 import re
@@ -16,37 +17,48 @@ from ..model.packages import FOR_LESSONS
 
 _UNDATED = datetime(2000, 1, 1, tzinfo=UTC)  # The same sources give the same toolbox.
 _INDENT = re.compile("^ +")
+_TRIPLE_QUOTE = re.compile("\"\"\"|'''")
+_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 _WITH_HELP = ("checking.py", "commands.py")  # Jupyter shows these docstrings to a student who asks.
+
+
+@functools.cache
+def _nodes(source: bytes) -> list[ast.AST]:
+    return list(ast.walk(ast.parse(source)))
+
+
+def _rows(node: ast.expr | ast.stmt) -> range:
+    return range(node.lineno, (node.end_lineno or node.lineno) + 1)
+
+
+def _without_comment(line: str) -> str:
+    """One line at a time, since reading every token would be the slowest step of a build."""
+    with contextlib.suppress(tokenize.TokenError):  # It leaves a bracket or a string open.
+        for token in tokenize.generate_tokens(io.StringIO(line).readline) if "#" in line else ():
+            if token.type == tokenize.COMMENT:
+                return line[: token.start[1]].rstrip()
+    return line
 
 
 @functools.cache
 def _bare(source: bytes) -> bytes:
     """No comments, docstrings or blank lines, and a tab for each indent."""
     lines = dict(enumerate(source.decode().split("\n"), 1))
-    starts = {1}  # of lines of code, unlike the further lines of a string
-    for token in tokenize.tokenize(io.BytesIO(source).readline):
-        row, column = token.start
-        if token.type in (tokenize.NL, tokenize.NEWLINE):
-            starts.add(row + 1)
-        if token.type == tokenize.COMMENT:
-            lines[row] = lines[row][:column].rstrip()
-        elif token.type == tokenize.NL and not lines[row].strip():
-            del lines[row]
-    for node in ast.walk(ast.parse(source)):
-        has_docstring = isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
-            node
-        )
-        if has_docstring and len(body := vars(node)["body"]) > 1:
-            for row in range(body[0].lineno, body[0].end_lineno + 1):
-                del lines[row]
-    for row in starts & lines.keys():
-        lines[row] = _INDENT.sub(lambda spaces: "\t" * (len(spaces[0]) // 4), lines[row])
-    return "\n".join(lines.values()).encode()
-
-
-@functools.cache
-def _constants(source: bytes) -> frozenset[object]:
-    return frozenset(node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant))
+    docstrings, inside_strings = set[int](), set[int]()
+    for node in _nodes(source):
+        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node) and len(node.body) > 1:
+            docstrings.update(_rows(node.body[0]))
+        elif isinstance(node, ast.Constant | ast.JoinedStr) and _TRIPLE_QUOTE.search(lines[node.lineno]):
+            inside_strings.update(_rows(node)[1:])
+    kept = []
+    for row, line in lines.items():
+        if row in docstrings:
+            continue
+        if row in inside_strings:
+            kept.append(line)
+        elif code := _without_comment(line):
+            kept.append(_INDENT.sub(lambda spaces: "\t" * (len(spaces[0]) // 4), code))
+    return "\n".join([*kept, ""]).encode()
 
 
 def _catalogue(compiled: bytes, used: set[object]) -> bytes:
@@ -65,7 +77,7 @@ def trimmed(packages: Mapping[str, bytes]) -> dict[str, bytes]:
     kept, used = dict(packages), set[object]()
     for path in map(PurePosixPath, packages):
         if path.suffix == ".py" and path.parts[0] in FOR_LESSONS:
-            used |= _constants(kept[str(path)])
+            used.update(node.value for node in _nodes(kept[str(path)]) if isinstance(node, ast.Constant))
             if path.name not in _WITH_HELP:
                 kept[str(path)] = _bare(kept[str(path)])
     return kept | {name: _catalogue(kept[name], used) for name in kept if name.endswith(".mo")}
