@@ -1,5 +1,6 @@
 """What students call, in every language: a notebook keeps its names when the course changes language."""
 
+import functools
 import re
 
 CHECKS = ("check", "verifier")
@@ -12,6 +13,7 @@ def is_a_check(source: str) -> bool:
     return bool(re.match(_CALL, source))
 
 
-def names_checked(source: str) -> set[str]:
+@functools.lru_cache
+def names_checked(source: str) -> frozenset[str]:
     calls = re.findall(rf"(?m)^[^#\n]*{_CALL}(.*)\)", source)
-    return {name for arguments in calls for name in re.findall(r"\w+", arguments)}
+    return frozenset(name for arguments in calls for name in re.findall(r"\w+", arguments))

@@ -16,7 +16,7 @@ def importable(folder: Path) -> Iterator[None]:
         yield
     finally:
         sys.path.remove(str(folder))
-        for name in set(sys.modules) - before:
+        for name in sys.modules.keys() - before:
             package = name.partition(".")[0]
             origin = Path(getattr(sys.modules.get(name), "__file__", None) or "")
             if origin == folder / f"{package}.py" or origin.is_relative_to(folder / package):

@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import matplotlib
-
 from regression_marking.question import JudgedAnswer, Question
 from regression_tutor.forms import Reading
 
@@ -21,7 +19,7 @@ from ..model.master import read_source
 from ..model.notebook import DataSet, Notebook
 from ..running.steps import Step
 from ..sandbox import launchers
-from ..sandbox.libraries import worth_preloading
+from ..sandbox.libraries import are_heavy, worth_preloading
 from ..sandbox.process import Abandoned, StudentProcess
 from . import free_of_data
 from .statement_values import FillingRun
@@ -120,7 +118,6 @@ class Rehearser:
 @contextlib.contextmanager
 def rehearsing(course: Course, assignment: str, unconfined: bool = False) -> Iterator[Rehearser]:
     """The teacher's own code is confined wherever students' can be, since their tests will be."""
-    matplotlib.use("agg")  # Not MPLBACKEND: kernels started later would inherit it, and show no figure.
     extras = sort_out(course, assignment, is_building=True)
     if extras.unsaved:
         raise CourseError(
@@ -131,6 +128,10 @@ def rehearsing(course: Course, assignment: str, unconfined: bool = False) -> Ite
         worth_preloading((cell["source"] for cell in cells if cell["cell_type"] == "code"), extras.names)
         for cells in (read_source(path)["cells"] for path in course.source_notebooks(assignment))
     ]
+    if any(map(are_heavy, imports)) or any(name.endswith(".py") for name in extras.names):
+        import matplotlib  # Slow to load, and only such notebooks can reach pyplot.
+
+        matplotlib.use("agg")  # Not MPLBACKEND: kernels started later would inherit it, and show no figure.
     confined = not unconfined and launchers.why_not_confined() is None
     with contextlib.closing(launchers.Launcher(course.root, course.limits, imports, confined)) as launcher:
         new_process = functools.partial(

@@ -61,7 +61,7 @@ def imported_modules(source: str) -> set[str]:
 @functools.lru_cache(maxsize=1024)
 def only_displays(source: str) -> bool:
     """A cell of the tutor's tables and figures, which the student's process has no use for."""
-    lines = statements(source)
+    lines = statements(source) if "tutor" in source else []
     return bool(lines) and all(
         isinstance(line, ast.Expr) and ast.unparse(line).startswith("tutor.") and "tutor.expect" not in source
         for line in lines

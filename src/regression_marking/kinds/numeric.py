@@ -96,13 +96,13 @@ class _Numeric(Kind[NumericT]):
 
     def _partly_right(self, question: Question, full: Flags, half: Flags) -> Verdict:
         share = float(full.mean() + SHARE_WHEN_CUT_SHORT * half.mean())
+        if not share:
+            return Verdict("wrong", 0, question.pointer)
         rounding = phrases.gettext(
             "Round, and do not truncate: give {precision}.", precision=self.form.precision()
         )
         if (full | half).all():
             return Verdict("rounded", share, rounding)
-        if not share:
-            return Verdict("wrong", 0, question.pointer)
         sentences = [self._to_redo(~(full | half)), question.pointer]
         if half.any():
             sentences.append(rounding)

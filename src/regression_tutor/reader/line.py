@@ -1,6 +1,7 @@
 """The value of one answer line: Python's if it has the right form, or else what the line means on paper."""
 
 import ast
+import functools
 import re
 import warnings
 from typing import TYPE_CHECKING, Any
@@ -46,6 +47,7 @@ def _joiners(expression: ast.expr) -> set[type[ast.AST]]:
     }
 
 
+@functools.lru_cache
 def says_nothing(text: str) -> bool:
     return not bare(text).strip(".…?; ") or gives_up(bare(text))
 
