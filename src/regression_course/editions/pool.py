@@ -3,6 +3,7 @@
 import itertools
 import zlib
 from collections.abc import Iterator, Set
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,12 +27,16 @@ Pool = list[tuple[DataSet, Rehearsal]]
 
 
 def _fillers_that_pay(rehearsal: Rehearsal) -> set[tuple[str, int]]:
-    return {
-        (question.name, rank)
-        for question in rehearsal.questions_tried
-        for rank, filler in enumerate(question.kind.filler_samples(question))
-        if question.judge_sample(filler, rehearsal.marked).verdict.share
-    }
+    paid = set()
+    for question in rehearsal.questions_tried:
+        without_slips = replace(question, slips={})  # Quicker to judge, and a slip never adds a point.
+        for rank, filler in enumerate(question.kind.filler_samples(question)):
+            verdicts = (
+                each.judge_sample(filler, rehearsal.marked).verdict for each in (without_slips, question)
+            )
+            if all(verdict.share for verdict in verdicts):
+                paid.add((question.name, rank))
+    return paid
 
 
 def candidates(source: Source, sheet: Rehearsal, edition: str) -> Iterator[DataSet]:

@@ -61,7 +61,7 @@ def execute(source: str, namespace: cells.Namespace, session: RecordingSession) 
         )
     elif outcome.value is not None:
         data = {"text/plain": repr(outcome.value)}
-        if isinstance(outcome.value, Score):
+        if isinstance(outcome.value, Score) and session.draws:
             data["text/html"] = outcome.value._repr_html_()
         outcome.outputs.append(
             {"output_type": "execute_result", "data": data, "metadata": {}, "execution_count": 1}
