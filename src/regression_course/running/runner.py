@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from regression_marking import cells
 from regression_marking.marking import Score
 from regression_marking.question import JudgedAnswer
+from regression_tutor.forms import Reading
 from regression_tutor.names import names_checked
 from regression_tutor.text import fill
 from regression_tutor.values import Plot, Unreadable
@@ -52,6 +53,15 @@ class _RemoteSession(RecordingSession):
     process: StudentProcess | None = None
     held: dict[str, object] = field(default_factory=dict)
     causes: dict[str, str] = field(default_factory=dict)  # why the cell that assigns a name failed
+    _last_read: dict[str, tuple[object, Reading]] = field(default_factory=dict)
+
+    def read(self, name: str) -> Reading:
+        """The check and `mark` both read each answer."""
+        value, reading = self._last_read.get(name, (None, None))
+        if reading is None or name not in self.held or value is not self.held[name]:
+            reading = super().read(name)
+            self._last_read[name] = self.held.get(name, object()), reading
+        return reading
 
     def fetch(self, name: str) -> object:
         assert self.process is not None

@@ -16,6 +16,7 @@ b = numpy.array(f([0.5, 1]))
 c = "oui"
 print(a)""",
     "a = (1,5 + 2) × 3 %\nb = 1,5 ; 2\nc = oui\nb",
+    "a = 1,5 jours",
 ]
 _BY_LIBRARY = {
     "pandas": "import pandas; print(pandas.DataFrame({'a': [0.5]}))",

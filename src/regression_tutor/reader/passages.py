@@ -73,20 +73,18 @@ def _prose(texts: Iterable[str]) -> Iterator[Passage]:
 
 def comments_in(code: str) -> list[str]:
     """They stand between tokens."""
+    if "#" not in code:
+        return []
     edges = [0, *(edge for token in tokenize(code) for edge in (token.start, token.end)), len(code)]
     gaps = (code[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return [comment for gap in gaps for comment in re.findall("#.*", gap)] if "#" in code else []
+    return [comment for gap in gaps for comment in re.findall("#.*", gap)]
 
 
 def _texts(node: ast.AST) -> list[str]:
-    formats = {
-        id(part)
-        for each in ast.walk(node)
-        for part in ast.walk(getattr(each, "format_spec", None) or ast.Pass())
-    }
-    constants = (
-        each for each in ast.walk(node) if isinstance(each, ast.Constant) and id(each) not in formats
-    )
+    nodes = list(ast.walk(node))
+    specs = filter(None, (getattr(each, "format_spec", None) for each in nodes))
+    formats = {part for spec in specs for part in ast.walk(spec)}
+    constants = (each for each in nodes if isinstance(each, ast.Constant) and each not in formats)
     return [each.value for each in constants if isinstance(each.value, str)]
 
 

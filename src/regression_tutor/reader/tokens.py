@@ -1,5 +1,6 @@
 """Cuts a line into numbers, names, quoted text and symbols, whatever keyboard typed it."""
 
+import functools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -56,7 +57,8 @@ class Token(NamedTuple):
         return self.kind == "number" and self.text.isdigit()
 
 
-def tokenize(line: str) -> list[Token]:
+@functools.lru_cache
+def tokenize(line: str) -> tuple[Token, ...]:
     """Every character but spaces and comments is in some token, so this never fails."""
     plain, position, spaced = line.translate(_PLAIN), 0, False
     tokens: list[Token] = []
@@ -70,7 +72,7 @@ def tokenize(line: str) -> list[Token]:
         if kind != "space":
             tokens.append(Token("name" if text == "Σ" else kind, text, position, match.end(), spaced))
         position, spaced = match.end(), kind == "space"
-    return tokens
+    return tuple(tokens)
 
 
 def depths(tokens: Sequence[Token]) -> Iterator[int]:
