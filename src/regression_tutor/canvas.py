@@ -169,9 +169,10 @@ class Drawing:
         return _pictures[key]
 
     def _render(self, *arguments: Any, **keywords: Any) -> bytes:
+        from matplotlib import rc_context
         from PIL import Image
 
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), rc_context({"text.hinting": "no_hinting"}):  # Hinting is slow.
             warnings.simplefilter("ignore")
             row = self.draw(*arguments, **keywords)
             if other := medium.get():

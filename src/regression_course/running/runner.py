@@ -55,13 +55,14 @@ class _RemoteSession(RecordingSession):
     causes: dict[str, str] = field(default_factory=dict)  # why the cell that assigns a name failed
     _last_read: dict[str, tuple[object, Reading]] = field(default_factory=dict)
 
+    def reading(self, name: str, value: object) -> Reading:
+        """The check, `mark` and the choice among a student's values all read the same one."""
+        if name not in self._last_read or self._last_read[name][0] is not value:
+            self._last_read[name] = value, self.forms[name].read(value)
+        return self._last_read[name][1]
+
     def read(self, name: str) -> Reading:
-        """The check and `mark` both read each answer."""
-        value, reading = self._last_read.get(name, (None, None))
-        if reading is None or name not in self.held or value is not self.held[name]:
-            reading = super().read(name)
-            self._last_read[name] = self.held.get(name, object()), reading
-        return reading
+        return self.reading(name, self.fetch(name)) if name in self.forms else super().read(name)
 
     def fetch(self, name: str) -> object:
         assert self.process is not None

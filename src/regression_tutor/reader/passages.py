@@ -175,7 +175,7 @@ def _of_statement(code: str, rewriter: Rewriter) -> Iterator[Passage]:
 
 def without_prompts(source: str, prompts: Iterable[str]) -> str:
     """Less the handout's comments. One that was cut down to a single option is the student's."""
-    for prompt in sorted(prompts, key=len, reverse=True):
+    for prompt in sorted((each for each in prompts if each in source), key=len, reverse=True):
         source = re.sub(rf"(?m) *{re.escape(prompt)} *$", "", source).replace(prompt, "#")
     return source
 

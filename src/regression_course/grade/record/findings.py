@@ -38,6 +38,7 @@ class _Recorder:
         }
         self.graded = Graded(self.record, [], run.marked)
         self.all_work = [step.source for step in run.steps if step.is_work]
+        self._values = {name: self._given(name) for name in run.marked}
         # From there on, what the student's code shows could be that test, or its arguments.
         exposed = {test.id for test in run.notebook.every(TestCell) if test.is_hidden and not test.trusted}
         places = (place for place, step in enumerate(run.steps) if step.cell and step.cell.id in exposed)
@@ -72,7 +73,7 @@ class _Recorder:
             for step in steps
             if step.is_work and (not step.cell or name in step.cell.names)
         ]
-        values = [self._given(each) for each in (name, *sources_of(name, self.run))]
+        values = [self._values[each] for each in (name, *sources_of(name, self.run))]
         return files.digest(name, own, values, self._unread(name))
 
     def _answer(self, marked: JudgedAnswer, cell: TestCell) -> Answer:

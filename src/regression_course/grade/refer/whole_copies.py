@@ -137,10 +137,10 @@ def _problems(notebook: Notebook, inventory: Inventory, copies: list[FoundCopy])
         problems.append(notice("differing_copies", len(copies), ", ".join(copy.file for copy in copies)))
     if any(copy.repaired.shares_its_file for copy in copies):
         problems.append(notice("shared_file"))
-    if any(_PRACTICE.search(cell.source) for copy in copies for cell in copy.cells):
+    texts = [cell.source for copy in copies for cell in copy.cells]
+    if any(".start(" in text and _PRACTICE.search(text) for text in texts):
         problems.append(notice("practice_edition"))
     hidden = {squeezed(test.source) for test in notebook.every(TestCell) if test.is_hidden}
-    texts = (cell.source for copy in copies for cell in copy.cells)
     if any("BEGIN HIDDEN TESTS" in text or squeezed(text) in hidden for text in texts):
         problems.append(notice("teachers_notebook"))
     return problems if notebook.graded_cells else []

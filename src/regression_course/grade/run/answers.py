@@ -87,9 +87,10 @@ def _saved(question: Question, saved: SavedAnswer | None) -> Candidate | None:
     return Candidate(value, reading) if reading.state == "recorded" else None
 
 
-def _readable(question: Question, sightings: list[Sighting]) -> list[Candidate]:
+def _readable(run: Run, name: str) -> list[Candidate]:
+    sightings = run.sightings[name]
     seen = (
-        Candidate(each.value, question.form.read(each.value), each.position, each.checked)
+        Candidate(each.value, run.session.reading(name, each.value), each.position, each.checked)
         for each in sightings
     )
     return [candidate for candidate in seen if candidate.reading.state == "recorded"]
@@ -109,8 +110,8 @@ def _agree(question: Question, first: Reading, second: Reading) -> bool:
 
 def _choose(question: Question, runs: list[Run], saved: Candidate | None) -> Settled:
     name, first = question.name, runs[0]
-    seen = _readable(question, first.sightings[name])
-    rerun = _readable(question, runs[1].sightings[name]) if runs[1:] else []
+    seen = _readable(first, name)
+    rerun = _readable(runs[1], name) if runs[1:] else []
     again = [each for each in rerun if each.checked][-1:] or rerun[:1]
     checked = [each for each in seen if each.checked]
     since = (checked[-1].position if checked else None) or first.checked_at[name]
@@ -151,7 +152,7 @@ def _without_trials(run: Run, second: Run, settled: dict[str, Settled]) -> None:
     """Each answer as it comes out of the answers above it, once those are put back as they were settled."""
     for name, answer in settled.items():
         question, chosen = run.marked[name].question, answer.chosen
-        again = _readable(question, second.sightings[name])
+        again = _readable(second, name)
         twin = next((each for each in again if chosen and each.position == chosen.position), None)
         if chosen and twin and (callable(twin.value) or not _agree(question, twin.reading, chosen.reading)):
             answer.chosen, answer.rivals = twin, [*answer.rivals, chosen]
