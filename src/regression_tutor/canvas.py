@@ -114,10 +114,10 @@ def legend(axes: Any) -> None:
 
 def _likeness(value: object) -> Hashable:
     """Equal for values that draw the same. Raises TypeError for one that cannot be compared."""
-    if value is None or isinstance(value, str | int | np.integer):
-        return repr(value)
     if isinstance(value, float):
         return f"≈{value:.{DIGITS_THAT_SHOW}g}"
+    if value is None or isinstance(value, str | int | np.integer):
+        return repr(value)
     if isinstance(value, Mapping):
         return "dict", _likeness(list(value.items()))
     if isinstance(value, np.ndarray):

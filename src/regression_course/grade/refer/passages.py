@@ -1,8 +1,6 @@
 """All that a student wrote in a notebook: where each passage stands, and which answers it feeds."""
 
-import copy
 import re
-from collections.abc import Hashable
 
 from regression_tutor.reader.passages import Passage, feeding, passages, without_prompts
 from regression_tutor.unread import prompts_of
@@ -14,10 +12,6 @@ from ...running.syntax import names_bound_in
 from ..run.data_sets import retypes_data
 
 LONGEST_CELL_READ = 50_000  # In characters. A longer one is for a person, like a picture.
-MOST_CELLS_KEPT = 2000
-
-# By a cell's text and its notebook's forms. Many students type the same short answers.
-_cut_already: dict[Hashable, list[Passage]] = {}
 
 
 def parts_of(steps: list[Step]) -> list[Part]:
@@ -32,10 +26,6 @@ class StudentText:
     def __init__(self, run: Run) -> None:
         self.run, self.parts = run, parts_of(run.steps)
         self._prompts = prompts_of(run.session.forms.values())
-        forms = run.session.forms.items()
-        self._forms = tuple(
-            (name, each.reads_lines, each.is_list, each.blank().options) for name, each in forms
-        )
         self.places = {each: place for place, step in enumerate(run.steps) for each in self._passages(step)}
         everything = list(self.places)
         self.own = [each for each in everything if not self._is_ours(each)]
@@ -68,11 +58,7 @@ class StudentText:
         if step.cell and step.cell.by_hand:
             return []
         own = without_prompts(step.source, self._prompts + re.findall("#.*", self._handed_out(step)))
-        if (key := (own, self._forms)) not in _cut_already:
-            if len(_cut_already) >= MOST_CELLS_KEPT:
-                _cut_already.clear()
-            _cut_already[key] = passages(own, self.run.session.forms)
-        return list(map(copy.copy, _cut_already[key]))  # Two passages with one text are still two.
+        return passages(own, self.run.session.forms)
 
     def _is_ours(self, passage: Passage) -> bool:
         """A statement or a description that was handed out, or the data typed again."""

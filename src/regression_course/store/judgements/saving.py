@@ -66,19 +66,16 @@ class CopyStore:
         notebooks: list[str] | None = None,
     ) -> list[Any]:
         """nbgrader's index starts with the cell: a search by copy alone would read the whole class."""
-        cells = [
-            cell.id
-            for cell in self.cells
-            if table in _TABLES_OF.get(cell.type, ()) and (not notebooks or cell.notebook in notebooks)
-        ]
-        query = f"SELECT notebook_id, cell_id {columns} FROM {table} WHERE cell_id IN :cells {where}"
-        if copies is None:
-            return transaction.rows(query, cells=cells) if cells else []
-        return (
-            transaction.rows(f"{query} AND notebook_id IN :copies", cells=cells, copies=copies)
-            if cells and copies
-            else []
+        chosen = list(
+            {cell.notebook_id for cell in self.cells if not notebooks or cell.notebook in notebooks}
         )
+        if not chosen or copies == []:
+            return []
+        query = f"""SELECT notebook_id, cell_id {columns} FROM {table}
+            WHERE cell_id IN (SELECT c.id FROM base_cell c WHERE c.notebook_id IN :chosen) {where}"""
+        if copies is None:
+            return transaction.rows(query, chosen=chosen)
+        return transaction.rows(f"{query} AND notebook_id IN :copies", chosen=chosen, copies=copies)
 
     def load(
         self, transaction: Transaction, students: list[str] | None = None, notebooks: list[str] | None = None
