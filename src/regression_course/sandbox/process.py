@@ -63,6 +63,7 @@ class _Reply(msgspec.Struct):
     obstacle: tuple[str, str] = ("", "")
     unknown_name: bool = False
     changed: list[str] = []
+    new_answers: dict[str, Any] = {}  # as `encode` writes them
     points: float | None = None
     value: Any = None  # as `encode` writes it
 
@@ -108,6 +109,7 @@ class StudentProcess(contextlib.ExitStack):
 
     def _forget(self) -> None:
         self._survived: list[Request] = []
+        self._sent_ahead: dict[str, Any] = {}  # True until more of the student's code runs.
         self._outputs = OutputFilter(self._limits)
         self._computed = self._waited = 0.0
         self.incidents: list[Notice] = []
@@ -211,6 +213,8 @@ class StudentProcess(contextlib.ExitStack):
             yield
 
     def _ask(self, request: Request) -> _Reply:
+        if "fetch" not in request:
+            self._sent_ahead = {}
         if self._computed > self._limits.notebook_seconds:
             raise Abandoned(f"it ran for more than {self._limits.notebook_seconds:g} s")
         channel, seconds = self._channel or self._start(), self._limits.cell_seconds
@@ -237,6 +241,7 @@ class StudentProcess(contextlib.ExitStack):
             outputs = self._outputs.of_cell([("error", phrases.stored(death))])
             return CellRun(outputs, str(death), "stopped")
         self._survived.append(request)
+        self._sent_ahead = reply.new_answers
         outputs = self._outputs.of_cell([(kind, _text(content)) for kind, content in reply.outputs])
         if reply.late:
             return CellRun(outputs, self._too_slow, "too_slow")
@@ -285,7 +290,7 @@ class StudentProcess(contextlib.ExitStack):
 
         request: Request = {"fetch": name, "handle": handle}
         try:
-            value = decode(self._value(request), call)
+            value = decode(self._sent_ahead[name] if name in self._sent_ahead else self._value(request), call)
         except _Died as death:
             return Unreadable(str(death))
         if value is call:

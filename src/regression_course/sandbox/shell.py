@@ -15,7 +15,7 @@ import socket
 import sys
 import traceback
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NoReturn
 
 import numpy as np
@@ -44,6 +44,8 @@ Reply = dict[str, object]
 
 LONGEST_ERROR = 2000
 LARGEST_PICTURES = 8_000_000  # In one cell, so that its reply stays within the channel's limit.
+LONGEST_SENT_AHEAD = 2000
+_PLAIN_TYPES = (int, float, str, list, np.int64, np.float64, np.ndarray)
 _STUDENTS_CELL = "<student"  # The start of its file name in tracebacks.
 _MAY_HOLD_MAGICS = re.compile(r"[%!?]|^\s*[,;/]", re.MULTILINE)
 
@@ -213,12 +215,20 @@ def _answers(shell: StudentShell) -> dict[str, tuple[object, object]]:
     return {name: (each, type(each) in (list, np.ndarray) and encode(each)) for name, each in values.items()}
 
 
+def _sent_ahead(names: Iterable[str], shell: StudentShell) -> dict[str, object]:
+    """A check is about to ask for these answers. Those that are plain and short save it a request each."""
+    plain = (name for name in names if type(shell.user_ns[name]) in _PLAIN_TYPES)
+    encoded = {name: session.current().encoded(name) for name in plain}
+    return {name: value for name, value in encoded.items() if len(repr(value)) <= LONGEST_SENT_AHEAD}
+
+
 def run_cell(shell: StudentShell, source: str, room: int, is_students: bool = False) -> Reply:
     _Compiler.is_students, before = is_students, _answers(shell) if is_students else {}
     with _capturing(shell, room, OUTPUTS) as reply:
         shell.obstacle = obstacles.of_code(source)
         shell.run_cell(source)  # type: ignore[no-untyped-call]
-    after = _answers(shell) if before else {}
+    after = _answers(shell) if is_students else {}
+    reply["new_answers"] = _sent_ahead((name for name in after if name not in before), shell)
     reply["changed"] = [
         name
         for name, (value, content) in before.items()
