@@ -55,14 +55,14 @@ class LentModules:
     """The student's side. Python remembers a module by its name, whoever's file it came from."""
 
     def __init__(self, folder: str) -> None:
-        self._folder, self._of_tests = Path(folder).resolve(), dict[str, ModuleType]()
+        self._folder, self._of_tests = folder, dict[str, ModuleType]()
 
     def _unload(self, lent: Collection[str]) -> dict[str, ModuleType]:
-        unloaded = {}
+        unloaded, folder = {}, Path(self._folder).resolve()
         for path in map(PurePosixPath, lent):
             for depth, name in enumerate(module_names(path)):
                 origin = getattr(sys.modules.get(name), "__file__", None)
-                place = self._folder / path if depth else self._folder
+                place = folder / path if depth else folder
                 if origin and Path(origin).resolve().is_relative_to(place):
                     unloaded[name] = sys.modules.pop(name)
                     package, _, child = name.rpartition(".")

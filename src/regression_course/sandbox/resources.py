@@ -10,10 +10,14 @@ def lower(kind: int, limit: int) -> None:
     resource.setrlimit(kind, (limit if hard == resource.RLIM_INFINITY else min(limit, hard),) * 2)
 
 
+def mapped_bytes() -> int:
+    if sys.platform != "linux":
+        return 0
+    return int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+
+
 def restrict(memory: int, file_size: int) -> None:
-    """`memory` is what the process may take on top of what it has."""
     lower(resource.RLIMIT_FSIZE, file_size)
     lower(resource.RLIMIT_CORE, 0)
     if sys.platform == "linux":
-        mapped = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
-        lower(resource.RLIMIT_AS, mapped + memory)
+        lower(resource.RLIMIT_AS, memory)

@@ -78,7 +78,7 @@ def _fork_students(shell: StudentShell, control: socket.socket, settings: Templa
 
         policy = Policy(Path(settings["course"]), Path(settings["home"]))
         policy.confine_template(settings["scratch"])
-    is_warm = False
+    is_warm, mapped = False, resources.mapped_bytes()
     while True:
         try:
             request, descriptors, _, _ = socket.recv_fds(control, 4096, 1)
@@ -89,13 +89,13 @@ def _fork_students(shell: StudentShell, control: socket.socket, settings: Templa
         folder, warms_up = json.loads(request)
         if warms_up and not is_warm:
             _run_and_forget(shell, warmup.cells(settings["modules"], settings["is_heavy"]))
-            is_warm = True
+            is_warm, mapped = True, resources.mapped_bytes()
         if (child := os.fork()) == 0:
             try:
                 control.close()
                 os.setpgid(0, 0)  # Unconfined code can start processes, which must end with it.
                 _move_in(folder)
-                resources.restrict(settings["memory"], settings["file_size"])
+                resources.restrict(mapped + settings["memory"], settings["file_size"])
                 if policy:
                     policy.confine_student(folder)
                 # It stays open to the end: closed first, a failure would pass for a kill from outside.

@@ -98,6 +98,7 @@ def has_decimal_comma(tokens: Sequence[Token], position: int) -> bool:
     )
 
 
+@functools.lru_cache
 def bare(line: str) -> str:
     """The line without its comments, and without the quotes around it."""
     tokens = tokenize(line)

@@ -17,12 +17,13 @@ _TOOLBOX_CALL = re.compile(
     rf"""(^[# ]*)?(?:{_TOOLBOX.pattern})\(\s*["'][^"']*["'],?\s*\)[; ]*""", re.MULTILINE
 )
 _TOOLBOX_FUNCTION = re.compile(rf"([# ]*?)def ((?:{_TOOLBOX.pattern})\(|\w+\((paquet|packed_tools)\):\s*$)")
-_LONG_WORD = re.compile(r"(?<![\w-])[\w-]{1000,}", re.ASCII)
+_LONG = 1000
+_LONG_WORD = re.compile(rf"(?<![\w-])[\w-]{{{_LONG},}}", re.ASCII)
 
 
 def _is_packed(text: str) -> bool:
     """The base 64 of a pasted picture has neither of these signs."""
-    return any("-" in word and "_" in word for word in _LONG_WORD.findall(text))
+    return len(text) >= _LONG and any("-" in word and "_" in word for word in _LONG_WORD.findall(text))
 
 
 def _without_toolbox(source: str) -> str:

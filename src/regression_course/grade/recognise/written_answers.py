@@ -12,9 +12,9 @@ _KEYWORD = re.compile(r"(import|from|def|class|for|while|if|with|return|assert|d
 
 def _is_prose(step: Step) -> bool:
     """Markdown, or a sentence typed into a code cell as it is, as a comment or as a string."""
-    lines = [line.strip() for line in step.source.splitlines() if line.strip()]
-    if step.cell is not None or not lines:
+    if step.cell is not None or not step.source.strip():
         return False
+    lines = [line.strip() for line in step.source.splitlines() if line.strip()]
     return not step.is_code or all(_SENTENCE.match(line) and not _KEYWORD.match(line) for line in lines)
 
 

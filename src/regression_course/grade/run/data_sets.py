@@ -32,6 +32,8 @@ def _in_reading_order(node: ast.AST) -> list[ast.AST]:
 
 def holds_other_data(seen: str, known: str) -> bool:
     """Comments, added lines and deleted ones change no number."""
+    if seen == known:
+        return False
     if not statements(seen):
         return not all(squeezed(line) in squeezed(seen) for line in known.splitlines()) and bool(
             re.search(r"(?m)^[^#\n]*\d", seen)
