@@ -2,7 +2,7 @@
 
 import datetime
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import sqlalchemy as sa
 
@@ -37,14 +37,33 @@ class FindingsWriter:
             raise CourseError(f"{assignment} is not in the gradebook. Run `regcourse build {assignment}`.")
         self._notebook_ids = {cell.notebook: cell.notebook_id for cell in self._store.cells}
 
-    @staticmethod
-    def _row(transaction: Transaction, table: str, **key: str) -> str:
-        """The id of the row with this key, which is made if need be."""
-        where = " AND ".join(f"{column} = :{column}" for column in key)
-        if found := transaction.rows(f"SELECT id FROM {table} WHERE {where}", **key):
+    def _submission_id(self, transaction: Transaction, student: str) -> str:
+        """The row is made if need be."""
+        key = {"assignment_id": self._store.cells[0].assignment_id, "student_id": student}
+        where = "assignment_id = :assignment_id AND student_id = :student_id"
+        if found := transaction.rows(f"SELECT id FROM submitted_assignment WHERE {where}", **key):
             return str(found[0].id)
-        transaction.insert(table, {"id": (new := uuid.uuid4().hex), **key})
+        transaction.insert("submitted_assignment", {"id": (new := uuid.uuid4().hex), **key})
         return new
+
+    def _copy_ids(
+        self, transaction: Transaction, submission: str, notebooks: Iterable[str]
+    ) -> dict[str, str]:
+        """By notebook. The rows are made if need be."""
+        names = {self._notebook_ids[name]: name for name in notebooks}
+        found = transaction.rows(
+            """SELECT notebook_id, id FROM submitted_notebook
+            WHERE notebook_id IN :wanted AND assignment_id = :submission""",
+            wanted=list(names),
+            submission=submission,
+        )
+        ids = {row.notebook_id: row.id for row in found}
+        new = {notebook: uuid.uuid4().hex for notebook in names if notebook not in ids}
+        rows = (
+            {"id": id, "notebook_id": notebook, "assignment_id": submission} for notebook, id in new.items()
+        )
+        transaction.insert("submitted_notebook", *rows)
+        return {names[notebook]: id for notebook, id in (ids | new).items()}
 
     def _add_entries(self, transaction: Transaction, copies: list[MarkedCopy]) -> None:
         for table in ("grade", "comment"):
@@ -96,26 +115,24 @@ class FindingsWriter:
         """`standing` is where the student stood when their work was read."""
         student = standing.person.id
         people.enrol(transaction, student)
-        assignment_id = self._store.cells[0].assignment_id
-        submission = self._row(
-            transaction, "submitted_assignment", assignment_id=assignment_id, student_id=student
-        )
+        submission = self._submission_id(transaction, student)
         update = sa.text("UPDATE submitted_assignment SET timestamp = :at WHERE id = :id")
         transaction.connection.execute(
             update.bindparams(sa.bindparam("at", type_=sa.DateTime)), {"at": handed_in_at, "id": submission}
         )
         before = self._store.load(transaction, [student], list(records))
+        copy_ids, flags, rows = self._copy_ids(transaction, submission, records), [], []
         for notebook, record in records.items():
-            key = {"notebook_id": self._notebook_ids[notebook], "assignment_id": submission}
-            copy_id = self._row(transaction, "submitted_notebook", **key)
             old = before.get((student, notebook))
             if old:
                 self._follow(transaction, standing, old, record)
             if not old or record.is_unsettled != old.record.is_unsettled:
-                flag = "UPDATE submitted_notebook SET flagged = :flag WHERE id = :id"
-                transaction.run(flag, flag=record.is_unsettled, id=copy_id)
+                flags.append({"flag": record.is_unsettled, "id": copy_ids[notebook]})
             row = {"inputs": standing.inputs_of(notebook), "engine": self._engine, "record": record.to_json()}
-            transaction.put(RECORDS, copy_id=copy_id, **row)
+            rows.append({"copy_id": copy_ids[notebook], **row})
+        transaction.run_for_each("UPDATE submitted_notebook SET flagged = :flag WHERE id = :id", flags)
+        transaction.run_for_each(f"DELETE FROM {RECORDS.name} WHERE copy_id = :copy_id", rows)
+        transaction.insert(RECORDS.name, *rows)
         # Those of a first grading take in any marks that plain nbgrader holds.
         new = [notebook for notebook in records if (student, notebook) not in before]
         copies = [*before.values(), *(self._store.load(transaction, [student], new).values() if new else ())]
