@@ -91,7 +91,7 @@ class Recogniser:
             for name, own in signs.items()
         }
 
-    def _strength(self, notebook: Notebook, file: str, texts: set[str], names: set[str]) -> int:
+    def _strength(self, notebook: Notebook, named: str, texts: set[str], names: set[str]) -> int:
         signs, answers = self._signs[notebook.name], set(notebook.labels)
         if len(signs & texts) >= max(FEWEST_SIGNS, SHARE_OF_CELLS * len(signs - answers)):
             return BY_ITS_TEXT
@@ -99,15 +99,16 @@ class Recogniser:
         if not answers:  # Then whatever it asks for, or any of its cells or ids, backs the file's name up.
             own = ((cell.id, *cell.names) for cell in notebook.cells)
             answers, names = self._texts[notebook.name].union(*own), names | texts
-        by_file_name = named_after(file, self.master) == notebook.name and bool(names & answers)
+        by_file_name = named == notebook.name and bool(names & answers)
         return by_answers + by_file_name
 
     def notebooks(self, file: str, cells: list[SubmittedCell]) -> list[Notebook]:
         """Usually one. A student may also have pasted several exercises into one file."""
         texts = {text for cell in cells for text in (squeezed(cell.source), cell.label)}
         names = {name for cell in cells for name in assigned(cell.source)}
+        named = named_after(file, self.master)
         found = [
-            (self._strength(notebook, file, texts, names), notebook) for notebook in self.master.notebooks
+            (self._strength(notebook, named, texts, names), notebook) for notebook in self.master.notebooks
         ]
         best = max(strength for strength, _ in found)
         matching = [notebook for strength, notebook in found if strength == best > 0]

@@ -1,6 +1,7 @@
 """Tells the notebooks of other assignments from ours, however alike their answers' names."""
 
 import contextlib
+import functools
 from pathlib import Path
 
 from ...model.errors import CourseError
@@ -26,12 +27,7 @@ class OtherAssignments:
             texts_of(notebook) | {squeezed(cell.source) for cell in notebook.cells}
             for notebook in master.notebooks
         ]
-        texts = (
-            text
-            for notebook in master.notebooks
-            for text in (*notebook.earlier_text, *(cell.released for cell in notebook.cells))
-        )
-        self._our_lines = {squeezed(line) for text in texts for line in text.splitlines()}
+        self._master = master
         self._work = {cell.id for notebook in master.notebooks for cell in notebook.cells if cell.is_work}
         self._theirs: list[tuple[str, set[str]]] = []
         for path in sorted(source.glob("[!.]*/[!.]*.ipynb")):
@@ -54,6 +50,15 @@ class OtherAssignments:
             cell for cell in cells if squeezed(cell.source) in theirs - ours and not self._is_ours(cell)
         ]
         return name if len(theirs) > len(ours) and len(unheard_of) >= FEWEST_CELLS else ""
+
+    @functools.cached_property
+    def _our_lines(self) -> set[str]:
+        texts = (
+            text
+            for notebook in self._master.notebooks
+            for text in (*notebook.earlier_text, *(cell.released for cell in notebook.cells))
+        )
+        return {squeezed(line) for text in texts for line in text.splitlines()}
 
     def _is_ours(self, cell: SubmittedCell) -> bool:
         return all(squeezed(line) in self._our_lines for line in cell.source.splitlines() if line.strip())
