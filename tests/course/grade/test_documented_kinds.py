@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from ordinary import answer, cell, check, new_course, write_source
-from support import ROOT, Copy, exported, hand_in, regcourse
+from one_cell import graded_lines
+from support import ROOT
 
 SECTION = (ROOT / "docs" / "answers.md").read_text("utf-8").partition("## A kind of your own")[2]
 SIZE, SIZE_KIND, FRACTION, FRACTION_KIND = re.findall(r"```python\n(.*?)```", SECTION, re.DOTALL)
@@ -42,22 +42,10 @@ COPIES = {
 }
 
 
-def lines(answers):
-    return "\n".join(f"{name} = {value}" for name, value in (RIGHT | answers).items())
-
-
 @pytest.fixture(scope="module")
 def marks(tmp_path_factory):
-    course = new_course(tmp_path_factory.mktemp("kinds"))
-    solution = f"### BEGIN SOLUTION\n{lines({})}\n### END SOLUTION"
-    write_source(
-        course, "own", "ex1_own", cell("first", FIRST_CELL), answer("a", solution), check("t", TEST, 3)
-    )
-    regcourse(course, "build")
-    for student, (answers, _) in COPIES.items():
-        hand_in(course, student, Copy.released(course, "ex1", {"a": lines(answers)}), "own")
-    regcourse(course, "grade", "own")
-    return exported(course, "own")
+    changes = {student: answers for student, (answers, _) in COPIES.items()}
+    return graded_lines(tmp_path_factory.mktemp("kinds"), FIRST_CELL, TEST, RIGHT, changes)
 
 
 @pytest.mark.parametrize("student", COPIES)

@@ -1,8 +1,7 @@
 """A value in another unit than the question's is for a person to mark."""
 
 import pytest
-from ordinary import answer, cell, check, new_course, write_source
-from support import Copy, exported, hand_in, regcourse
+from one_cell import graded_lines
 
 FIRST_CELL = """import regression_tutor as tutor
 from regression_tutor import verifier
@@ -36,22 +35,10 @@ COPIES = {
 }
 
 
-def lines(answers):
-    return "\n".join(f"{name} = {value}" for name, value in (RIGHT | answers).items())
-
-
 @pytest.fixture(scope="module")
 def marks(tmp_path_factory):
-    course = new_course(tmp_path_factory.mktemp("units"))
-    solution = f"### BEGIN SOLUTION\n{lines({})}\n### END SOLUTION"
-    write_source(
-        course, "own", "ex1_own", cell("first", FIRST_CELL), answer("a", solution), check("t", TEST, 6)
-    )
-    regcourse(course, "build")
-    for student, (answers, _) in COPIES.items():
-        hand_in(course, student, Copy.released(course, "ex1", {"a": lines(answers)}), "own")
-    regcourse(course, "grade", "own")
-    return exported(course, "own")
+    changes = {student: answers for student, (answers, _) in COPIES.items()}
+    return graded_lines(tmp_path_factory.mktemp("units"), FIRST_CELL, TEST, RIGHT, changes)
 
 
 @pytest.mark.parametrize("student", COPIES)
