@@ -22,7 +22,7 @@ from ..disk.files import MEGABYTE, NotebookJson
 from ..model.cells import FOLDED, Editable, is_folded
 from ..model.packages import FOR_PRACTICE
 from . import libraries, links, toolbox_start
-from .trimming import trimmed
+from .trimming import bare_code, trimmed
 
 CELL_ID = "outils-du-cours"
 MOST_DATA = 5 * MEGABYTE  # Of the teacher's own files. Beyond that, editors are slow to open the notebook.
@@ -57,7 +57,7 @@ _APART: NotebookJson = {"editable": False, "deletable": False, "slideshow": {"sl
 
 def _packed(carried: Mapping[str, bytes]) -> str:
     """An undated zip, compressed as a whole: the same files give the same text, and a short one."""
-    content = {**carried, "start.py": Path(toolbox_start.__file__).read_bytes()}
+    content = {**carried, "start.py": bare_code(Path(toolbox_start.__file__).read_bytes())}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name in sorted(content):

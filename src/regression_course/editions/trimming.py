@@ -41,7 +41,7 @@ def _without_comment(line: str) -> str:
 
 
 @functools.cache
-def _bare(source: bytes) -> bytes:
+def bare_code(source: bytes) -> bytes:
     """No comments, docstrings or blank lines, and a tab for each indent."""
     lines = dict(enumerate(source.decode().split("\n"), 1))
     docstrings, inside_strings = set[int](), set[int]()
@@ -79,5 +79,5 @@ def trimmed(packages: Mapping[str, bytes]) -> dict[str, bytes]:
         if path.suffix == ".py" and path.parts[0] in FOR_LESSONS:
             used.update(node.value for node in _nodes(kept[str(path)]) if isinstance(node, ast.Constant))
             if path.name not in _WITH_HELP:
-                kept[str(path)] = _bare(kept[str(path)])
+                kept[str(path)] = bare_code(kept[str(path)])
     return kept | {name: _catalogue(kept[name], used) for name in kept if name.endswith(".mo")}
