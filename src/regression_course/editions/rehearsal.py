@@ -21,7 +21,7 @@ from ..running.steps import Step
 from ..sandbox import launchers
 from ..sandbox.libraries import are_heavy, worth_preloading
 from ..sandbox.process import Abandoned, StudentProcess
-from . import free_of_data
+from . import free_of_data, stray_notebooks
 from .statement_values import FillingRun
 
 
@@ -118,6 +118,7 @@ class Rehearser:
 @contextlib.contextmanager
 def rehearsing(course: Course, assignment: str, unconfined: bool = False) -> Iterator[Rehearser]:
     """The teacher's own code is confined wherever students' can be, since their tests will be."""
+    stray_notebooks.refuse(course, assignment)
     extras = sort_out(course, assignment, is_building=True)
     if extras.unsaved:
         raise CourseError(

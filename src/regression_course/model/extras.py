@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 
 from ..disk import files
 from ..disk.archives import CHECKPOINTS
-from . import conflicts
+from . import comments, conflicts
 from .course import Course
 from .errors import CourseError
 from .leaks import SEARCHED, Sources
@@ -46,7 +46,7 @@ _DOCUMENT = re.compile(
     r"\.(pdf|html?|tex|docx?|odt|rtf|pptx?|odp|epub|zip|rar|7z|tar|tgz)(\.\w+)?$", re.IGNORECASE
 )
 _BACKUP = re.compile(r"\.ipynb|\.(bak|backup|old|orig|save?d|swp|tmp)\d*$|~$|^#.*#$", re.IGNORECASE)
-_TELLING_NAME = re.compile(r"solution|corrig|correction|answer|r[ée]ponse|hidden|bar[èe]me", re.IGNORECASE)
+TELLING_NAME = re.compile(r"solution|corrig|correction|answer|r[ée]ponse|hidden|bar[èe]me", re.IGNORECASE)
 _EXPORT = "it may be an export or a backup of a source notebook"
 
 
@@ -125,7 +125,7 @@ def _why_not(path: PurePosixPath, content: bytes, sources: Sources, modules: str
         content, is_used=has_name or (is_used and path.suffix != ".txt"), is_shown=is_shown
     ):
         return "it holds solutions or hidden tests"
-    if not has_name and _TELLING_NAME.search(str(path)) and not (is_used and path.suffix == ".py"):
+    if not has_name and TELLING_NAME.search(str(path)) and not (is_used and path.suffix == ".py"):
         return "its name suggests solutions. To hand it out, name it in a notebook"
     is_nbgraders_data = _DATA.search(path.name) and not sources.are_guided
     if not (is_used or is_nbgraders_data or _INSTRUCTIONS.fullmatch(path.name)):
@@ -214,6 +214,9 @@ def sort_out(course: Course, assignment: str, is_building: bool = False) -> Extr
         name: paths[name].read_bytes() for name in paths if name not in barred and name not in only_tested
     }
     _hand_out(extras, candidates, sources)
+    for name in (name for name in extras.included if name.lower().endswith(".md")):
+        text = extras.included[name].decode(errors="surrogateescape")  # Its other bytes stay as they are.
+        extras.included[name] = comments.removed(text).encode(errors="surrogateescape")
     for name in (f"{notebook.stem}.md" for notebook in notebooks):  # A notebook's own text is no news.
         extras.left_out.pop(name, None)
     for name, closeness in tested.items():

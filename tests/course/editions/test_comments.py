@@ -2,7 +2,7 @@
 
 import pytest
 from as_text import edited, labelled, with_few_sets
-from ordinary import cell, new_course, write_source
+from ordinary import answer, cell, check, new_course, write_source
 from support import Copy, contents, regcourse
 
 from regression_course.model.course import Course
@@ -56,3 +56,25 @@ def test_a_comment_that_runs_over_two_cells_is_refused(tmp_path):
     texts = cell("one", "<!-- réponse :", "markdown"), cell("two", "0,714 -->", "markdown")
     write_source(new_course(tmp_path), "a", "n", *texts)
     assert "cell one: a comment opens with <!--" in regcourse(tmp_path, "build", expect=1).text
+
+
+def test_a_readme_goes_out_without_its_comments(tmp_path):
+    labelled(new_course(tmp_path), COMMENTED).with_name("README.md").write_text(
+        "Déjà <!-- SECRET -->là", "utf-8"
+    )
+    regcourse(tmp_path, "build")
+    assert contents(tmp_path / "release" / "seance6")["README.md"].decode() == "Déjà là"
+
+
+@pytest.mark.parametrize(("name", "has_markdown"), [("corrigé", False), ("notes", True)])
+def test_the_teachers_notes_do_not_go_out_as_a_notebook_unless_named(tmp_path, name, has_markdown):
+    exercise = answer("a", "n = 1"), check("t", "assert n == 1")
+    write_source(new_course(tmp_path), "hw", "ex1", *exercise)
+    notes = write_source(tmp_path, "hw", name, cell("key", "n vaut 1.", "markdown"))
+    if has_markdown:
+        notes.with_suffix(".md").write_text("n vaut 1.")
+    assert f"{name}.ipynb asks nothing" in regcourse(tmp_path, "build", expect=1).text
+    assert not (tmp_path / "release" / "hw").exists()
+    write_source(tmp_path, "hw", "ex1", cell("text", f"Lisez `{name}.ipynb`.", "markdown"), *exercise)
+    regcourse(tmp_path, "build")
+    assert (tmp_path / "release" / "hw" / f"{name}.ipynb").exists()
