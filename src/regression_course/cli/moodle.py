@@ -100,7 +100,7 @@ def collect(
         f"{len(result.unchanged)}{removed}."
     )
     if result.updated or result.removed:
-        say("The versions that were replaced are kept in earlier/.")
+        say("Any version that was replaced is kept in earlier/.")
     for note in result.notes:
         say(note)
     for student, doubt in result.doubts:

@@ -116,6 +116,13 @@ def _answers(copy: FoundCopy) -> set[str]:
     return copy.repaired.answered | names.intersection(copy.repaired.notebook.labels)
 
 
+def _changes_work(old: FoundCopy, new: FoundCopy) -> bool:
+    """By editing a cell, or by adding one that gives another value to a name."""
+    before, after = set(old.repaired.work), set(new.repaired.work)
+    names = {name for text in before for name in assigned(text)}
+    return bool(before - after) or any(names & assigned(text) for text in after - before)
+
+
 def _adds_answers(before: Inventory, arriving: Inventory) -> bool:
     return any(
         _answers(new).difference(*map(_answers, before.copies.get(name, [])))
@@ -162,9 +169,7 @@ class VersionStack:
                 )
                 if all(_answers(old) - _answers(new) for new in copies):
                     spared[old.file] = _HAS_MORE
-                elif not is_in_order and all(
-                    set(old.repaired.work) - set(new.repaired.work) for new in copies
-                ):
+                elif not is_in_order and all(_changes_work(old, new) for new in copies):
                     spared[old.file] = _MAY_BE_NEWER
         return spared
 

@@ -139,6 +139,14 @@ def test_a_mail_that_changes_an_answer_may_be_the_older_so_a_person_chooses(cour
     assert sorted(option.points for option in options) == [7, 9]
 
 
+def test_a_mail_that_changes_an_answer_in_an_added_cell_is_for_a_person_too(course):
+    collect(course, download(course, "moodle", [Row("awa", 1, ex4(course))], on=2))
+    (course / "first.ipynb").write_bytes(ex4(course)["ex4.ipynb"])
+    changed = Copy(course / "first.ipynb").add("d-test", "def ajuster(x, y):\n    return 0, 0")
+    mail(course, "awa@example.org.ipynb", changed.bytes())
+    assert "an undated copy changes answers" in regcourse(course, "collect", "seance5", "mails").text
+
+
 def test_a_mail_that_only_adds_answers_replaces_the_earlier_copy(course):
     collect(course, download(course, "moodle", [Row("awa", 1, ex4(course, **{"d-reponse": ""}))], on=2))
     mail(course, "awa@example.org.ipynb", ex4(course)["ex4.ipynb"])
