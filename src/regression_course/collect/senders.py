@@ -173,6 +173,8 @@ class Senders:
         groups, roster = self.collection.groups, self.roster
         if not groups or not roster or "team" in roster.columns or self._are_moodles_groups():
             return True
+        if answers := [each.are_teams for each in self.ledger.in_force if each.are_teams is not None]:
+            return answers[-1]
         works: dict[str, set[frozenset[bytes]]] = {}
         for students, entries in sent.items():
             if students[0] in groups:
@@ -208,6 +210,7 @@ class Senders:
                     (entry, "its path holds no known student's number, e-mail or full name")
                 )
         groups = self._groups
+        self.collection.are_teams = are_teams
         if not (self._are_teams(sent) if are_teams is None else are_teams):
             groups = {}
             if not self.collection.is_from_moodle:

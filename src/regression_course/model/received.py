@@ -42,6 +42,7 @@ class Collection(msgspec.Struct, omit_defaults=True):
     seats: dict[int, str] = {}  # students, by Moodle's participant number
     groups: dict[str, str] = {}  # the name of each student's group
     group_numbers: dict[str, int] = {}  # Moodle's, by the group's name
+    are_teams: bool | None = None  # what the user said of a class list's groups
     has_worksheet: bool = False
     is_from_moodle: bool = False
     # To undo it: the name, number and e-mail that each student had, or None for one that it enrolled.

@@ -124,6 +124,13 @@ def test_a_group_column_that_may_mean_teams_is_asked_about(course):
     assert "shares" not in regcourse(course, "status", "seance5").text
 
 
+@pytest.mark.parametrize(("answer", "filed"), [("teams", ["2701", "2702"]), ("classes", ["2701"])])
+def test_the_answer_on_groups_holds_when_the_list_is_given_again(course, answer, filed):
+    mail(course, PAIRS.format("Groupe"), {"Awa Ba": ex4(course, 2)}, "--groups", answer)
+    mail(course, PAIRS.format("Groupe"), {"Eric Sow": ex4(course)})
+    assert sorted(path.name for path in (course / "submitted").glob("270[12]")) == filed
+
+
 @pytest.mark.parametrize("is_collected", [True, False])
 def test_a_worksheets_groups_share_a_mail_only_if_moodles_zip_was_by_groups(course, is_collected):
     rows = [Row(name, rank, ex4(course), group=("Lions", 1)) for rank, name in enumerate(["awa", "eric"], 7)]
