@@ -13,7 +13,9 @@ from numpy.typing import ArrayLike
 from regression_language import phrases
 from regression_tutor.forms import Count, Form, Frame, Matrix, Number, Percent, Reading, Row
 from regression_tutor.forms.numeric import Numeric
+from regression_tutor.reader.sentences import words_in
 from regression_tutor.reader.statements import parsed
+from regression_tutor.reader.words import UNITS
 from regression_tutor.text import decimal_mark
 
 from .. import likeness, thousands
@@ -36,6 +38,11 @@ NumericT = TypeVar("NumericT", bound=Numeric)
 
 SHARE_WHEN_CUT_SHORT = 0.5
 MOST_PLACES_NAMED = 10  # A longer list of wrong entries helps nobody.
+# From a unit to the other that students may well use, where that is no thousand.
+_NEXT_UNIT: dict[str | None, float] = {
+    **{"secondes": 60, "minutes": 60, "heures": 60, "jours": 24, "semaines": 7, "mois": 12, "ans": 12},
+    **{"m": 100, "cm": 100, "q": 100, "ha": 1e4},
+}
 _PLAIN_LIST = re.compile(r"\[[-\d.,]+\]|\(([-\d.]+,){2,}[-\d.]+\)")  # Its commas can only separate.
 
 
@@ -178,6 +185,7 @@ class _Numeric(Kind[NumericT]):
         """Francs for thousands of francs. A unit that was not declared may be in the statement."""
         unit, given = self.form.unit, self._flat(marked.reading.value)
         ratios = [] if unit == "" else [100] if unit == "%" else [1e3, 1e6]
+        ratios += [_NEXT_UNIT[own] for word in words_in(unit or "") if (own := UNITS.get(word)) in _NEXT_UNIT]
         is_scaled = any(
             likeness.is_in_another_unit(given, self._flat(each), ratios) for each in self._paid(marked)
         )

@@ -131,7 +131,8 @@ class TypedLine:
             return ..., ""
         expression = self._expression()
         joiners = _joiners(expression) if expression else set()
-        if ast.Or in joiners:
+        has_both_signs = {token.text for token in self.tokens[:2]} == {"+", "-"}  # `+- 2` is ±2, and not −2.
+        if ast.Or in joiners or (has_both_signs and not self.form.is_list):
             raise Doubt(phrases.gettext("the line gives several answers"))
         if expression is None or joiners:
             return self._on_paper()
