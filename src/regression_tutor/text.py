@@ -18,6 +18,7 @@ _IN_MATHS = str.maketrans(
 )
 
 
+@functools.lru_cache
 def simplified(text: str) -> str:
     """Text without letter case, accents, spaces or punctuation, for comparing what people type."""
     return "".join(char for char in unicodedata.normalize("NFKD", text.casefold()) if char.isalnum())

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from ..model.packages import package
 
+ROUNDS = 12  # Python rewrites code that runs often, which would otherwise be done anew in each process.
 _ALWAYS = [
     """import numpy, regression_tutor as tutor
 tutor.expect(a=tutor.Number(""), b=tutor.Row("", 2), c=tutor.Choice("", "oui", "non"))""",
@@ -16,7 +17,7 @@ b = numpy.array(f([0.5, 1]))
 c = "oui"
 print(a)""",
     "a = (1,5 + 2) × 3 %\nb = 1,5 ; 2\nc = oui\nb",
-    "a = 1,5 jours",
+    "# Un mot.\na = 1,5 jours\nb = [2^2, numpy.sqrt(a)]\ndef f(x):\n    return x - x.mean()",
 ]
 _BY_LIBRARY = {
     "pandas": "import pandas; print(pandas.DataFrame({'a': [0.5]}))",
@@ -35,4 +36,4 @@ _USUAL = ("pandas", "matplotlib")
 
 def cells(modules: Iterable[str], is_heavy: bool) -> list[str]:
     libraries = set(map(package, modules)).union(_USUAL if is_heavy else ())
-    return [*(cell for library, cell in _BY_LIBRARY.items() if library in libraries), *_ALWAYS]
+    return [*(cell for library, cell in _BY_LIBRARY.items() if library in libraries), *_ALWAYS * ROUNDS]
