@@ -125,5 +125,5 @@ def notebook_json(cells: list[NotebookJson], metadata: NotebookJson) -> bytes:
     """A notebook file. nbformat would take seconds to import, and longer than grading to validate."""
     cells = [{**cell, "source": cell["source"].splitlines(keepends=True)} for cell in cells]
     notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-    compact = json.dumps(notebook, sort_keys=True, ensure_ascii=False).encode(errors="replace")
-    return msgspec.json.format(compact, indent=1) + b"\n"  # json's own indenting is ten times as slow.
+    compact = msgspec.json.encode(notebook, order="sorted", enc_hook=str.__str__)  # A phrase is a text.
+    return msgspec.json.format(compact, indent=1) + b"\n"

@@ -229,3 +229,18 @@ def test_graded_copies_keep_outputs_and_figures_and_name_the_cause(graded):
     assert "input() attend" in text("input")
     assert "boucle sans fin" in text("endless loop")
     assert "sortie coupée" in text("one long line")
+
+
+def test_half_a_surrogate_pair_stops_no_grading(course):
+    half = "\ud83d"
+    answers = {
+        "a-reponse": rf'pred_A = "\ud83d"; print(pred_A)  # {half}',
+        "b-reponse": r'raise ValueError("\ud83d")',
+        "c-reponse": r'meilleure = "\ud83d"',
+        "d-reponse": r'def calculer_mse(y, y_pred): raise ValueError("\ud83d")',
+    }
+    copy = Copy.released(course, "ex2", answers).add("d-test", half, "markdown").add("d-test", r'"\ud83d"')
+    hand_in(course, "half", {copy.name: json.dumps(copy.json).encode()})
+    regcourse(course, "grade", "seance5")
+    assert exported(course)["half"]["status"] == "waiting for written marks"
+    assert (course / "autograded" / "half" / "seance5" / copy.name).is_file()
