@@ -27,11 +27,6 @@ def _insertion(table: str, *columns: str) -> sa.Insert:
     return sa.insert(sa.table(table, *map(sa.column, columns)))
 
 
-@functools.cache
-def _deletion(table: sa.Table) -> sa.Delete:
-    return table.delete().where(*(key == sa.bindparam(key.name) for key in table.primary_key))
-
-
 @functools.lru_cache(maxsize=8)
 def _engine(url: str) -> sa.Engine:
     """It keeps the statements that it has compiled, and no connection."""
@@ -61,7 +56,7 @@ class Transaction:
 
     def put(self, table: sa.Table, **row: object) -> None:
         """Insert a row into one of our tables, or replace it."""
-        self.connection.execute(_deletion(table), row)
+        self.connection.execute(table.delete().where(*(key == row[key.name] for key in table.primary_key)))
         self.connection.execute(table.insert(), row)
 
 
