@@ -139,8 +139,11 @@ class StudentProcess(contextlib.ExitStack):
         return channel
 
     def _file_times(self) -> dict[str, int]:
-        paths = {name: Path(self._launched.folder, name) for name in self._files}
-        return {name: path.stat().st_mtime_ns for name, path in paths.items() if path.exists()}
+        times = {}
+        for name in self._files:
+            with contextlib.suppress(OSError):  # It was deleted, or a student's name for it will not do here.
+                times[name] = Path(self._launched.folder, name).stat().st_mtime_ns
+        return times
 
     def rewritten_files(self) -> set[str]:
         """Of those that it was given."""
